@@ -1,0 +1,107 @@
+"""The connection pool, and the two ways to run statements: singly or in a transaction."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any, TypeAlias
+
+import psycopg
+from sqlalchemy import CursorResult, Executable, MetaData, Row, exc
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+
+from db.errors import DatabaseUnavailable
+
+AnyRow: TypeAlias = Row[*tuple[Any, ...]]
+
+metadata = MetaData()
+
+CONNECT_SECONDS = 5
+POOL_WAIT_SECONDS = 20
+
+
+class Runner(ABC):
+    """Runs statements. Keyword arguments are the statement's bound parameters."""
+
+    @abstractmethod
+    async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]: ...
+
+    async def run(self, statement: Executable, /, **params: Any) -> int:
+        """The number of rows that the statement changed."""
+        return (await self._execute(statement, params)).rowcount
+
+    async def rows(self, statement: Executable, /, **params: Any) -> Sequence[AnyRow]:
+        return (await self._execute(statement, params)).all()
+
+    async def row(self, statement: Executable, /, **params: Any) -> AnyRow | None:
+        return (await self._execute(statement, params)).first()
+
+    async def one(self, statement: Executable, /, **params: Any) -> AnyRow:
+        return (await self._execute(statement, params)).one()
+
+    async def value(self, statement: Executable, /, **params: Any) -> Any:
+        return (await self._execute(statement, params)).scalar()
+
+    async def values(self, statement: Executable, /, **params: Any) -> list[Any]:
+        return list((await self._execute(statement, params)).scalars())
+
+
+class Transaction(Runner):
+    def __init__(self, connection: AsyncConnection) -> None:
+        self.connection = connection
+
+    async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
+        return await self.connection.execute(statement, params)
+
+
+class Database(Runner):
+    """A pool on which each statement commits by itself, in one round trip.
+
+    Inside `transaction()`, use only the transaction: waiting for a second connection can starve the pool.
+    """
+
+    def __init__(self, url: str, pool_size: int = 10) -> None:
+        self.url = url
+        self.engine = create_async_engine(
+            "postgresql+psycopg://",
+            # libpq reads the URL itself, so whatever psql accepts works here.
+            async_creator=lambda: psycopg.AsyncConnection.connect(url, connect_timeout=CONNECT_SECONDS),
+            isolation_level="AUTOCOMMIT",
+            pool_size=pool_size,
+            max_overflow=0,
+            pool_timeout=POOL_WAIT_SECONDS,
+            pool_use_lifo=True,
+            use_native_hstore=False,
+            hide_parameters=True,
+        )
+
+    async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
+        with _outages_named():
+            async with self.engine.connect() as connection:
+                return await connection.execute(statement, params)
+
+    @asynccontextmanager
+    async def transaction(self, *, snapshot: bool = False) -> AsyncIterator[Transaction]:
+        """With `snapshot`, every statement sees the database as the first one did."""
+        with _outages_named():
+            async with self.engine.connect() as connection:
+                level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
+                await connection.execution_options(isolation_level=level)
+                async with connection.begin():
+                    yield Transaction(connection)
+
+    async def close(self) -> None:
+        await self.engine.dispose()
+
+
+@contextmanager
+def _outages_named() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError as error:
+        raise DatabaseUnavailable("The database is too busy. Try again shortly.") from error
+    except exc.OperationalError as error:
+        # No state means no answer. The classes are connection, resources and operator intervention.
+        state = getattr(error.orig, "sqlstate", None)
+        if state is None or state[:2] in ("08", "53", "57"):
+            raise DatabaseUnavailable("The database is unavailable. Try again shortly.") from error
+        raise

@@ -1,0 +1,39 @@
+"""The errors that callers of the database interface are meant to handle."""
+
+from enum import StrEnum
+
+
+class ErrorCode(StrEnum):
+    UNAUTHENTICATED = "UNAUTHENTICATED"
+    FORBIDDEN = "FORBIDDEN"
+    NOT_FOUND = "NOT_FOUND"
+    INVALID_INPUT = "INVALID_INPUT"
+    TOO_LARGE = "TOO_LARGE"
+    KEY_REUSED = "KEY_REUSED"
+    WRONG_STATE = "WRONG_STATE"
+    NOT_LOCK_HOLDER = "NOT_LOCK_HOLDER"
+    LOCK_EXPIRED = "LOCK_EXPIRED"
+    ALREADY_HOLDING_LOCK = "ALREADY_HOLDING_LOCK"
+    OWN_WORK = "OWN_WORK"
+    NO_TASK_AVAILABLE = "NO_TASK_AVAILABLE"
+
+
+class Refusal(Exception):
+    """A request that the rules turn down. Nothing that it asked for was written."""
+
+    def __init__(
+        self, code: ErrorCode, message: str, field: str | None = None, task: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.field = field
+        self.task = task
+
+
+class SetupError(Exception):
+    """The operator has to act. The message says how."""
+
+
+class DatabaseUnavailable(Exception):
+    """The database is away or too busy. The same request may succeed later."""
