@@ -1,0 +1,115 @@
+"""Turns polygons as a file holds them into a valid area, whatever the file's format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area, polygons_of
+from db.geometry.meridian import Ring, unwrap, wrap
+from db.geometry.properties import check_properties
+from db.geometry.tangles import check_tangles
+
+MAX_VERTICES = 1_000_000
+# A web map that was panned round the world keeps counting past 180°.
+MAX_LONGITUDE = 900
+
+
+@dataclass(frozen=True)
+class RawShape:
+    """One feature. Each polygon is its outer ring and then its holes."""
+
+    polygons: list[list[Ring]]
+    properties: dict[str, Any]
+
+
+def check_degrees(longitude: float, latitude: float) -> None:
+    """Readers call this for every position, those of points and lines included."""
+    if abs(longitude) <= MAX_LONGITUDE and abs(latitude) <= 90:
+        return
+    swapped = abs(longitude) <= 90 and abs(latitude) <= 180
+    advice = (
+        "Longitude must come first, and then latitude."
+        if swapped
+        else "They may be metres in a projected system: save the file in WGS84 (EPSG:4326)."
+    )
+    raise invalid_area(f"The coordinates ({longitude:.10g}, {latitude:.10g}) cannot be degrees. {advice}")
+
+
+def check_vertex_count(count: int) -> None:
+    """Readers call this as they go, so that they stop early."""
+    if count > MAX_VERTICES:
+        raise oversized_area(f"The area has more than {MAX_VERTICES:,} vertices. Simplify it.")
+
+
+def clean_area(features: Sequence[RawShape]) -> Area:
+    polygons, feature_of = _assemble(features)
+    check_tangles(shapely.get_rings(polygons))
+    owners, index = np.unique(feature_of, return_inverse=True)
+    geometries = np.asarray(shapely.multipolygons(polygons, indices=index))
+    bounds = shapely.bounds(geometries)
+    faulty = ~shapely.is_valid(geometries) | (bounds[:, 0] < -180) | (bounds[:, 2] > 180)
+    for position in np.flatnonzero(faulty):
+        geometries[position] = _mend(geometries[position])
+    shapes = []
+    for owner, geometry, size in zip(
+        owners, shapely.orient_polygons(geometries), shapely.area(geometries), strict=True
+    ):
+        if size > 0:
+            check_properties(features[owner].properties, f"Feature {owner + 1}")
+            shapes.append(Shape(geometry, features[owner].properties))
+    if not shapes:
+        raise invalid_area("The area has no polygon that encloses anything: its points lie on a line.")
+    outline = _unite([shape.geometry for shape in shapes])
+    return Area(tuple(shapes), outline, bbox_of(outline))
+
+
+def _assemble(features: Sequence[RawShape]) -> tuple[NDArray[Any], list[int]]:
+    """Every polygon, closed and continuous but not yet valid, and the feature that each belongs to."""
+    rings: list[Ring] = []
+    polygon_of: list[int] = []
+    feature_of: list[int] = []
+    for number, feature in enumerate(features):
+        for polygon in feature.polygons:
+            if enclosing := [ring for ring in polygon if len(ring) >= 3]:
+                rings += unwrap(enclosing)
+                polygon_of += [len(feature_of)] * len(enclosing)
+                feature_of.append(number)
+    if not rings:
+        raise invalid_area("The area has no polygon. Points and lines enclose nothing to map.")
+    closed = shapely.linearrings(
+        [position for ring in rings for position in ring],
+        indices=np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]),
+    )
+    return np.asarray(shapely.polygons(closed, indices=polygon_of)), feature_of
+
+
+def _mend(geometry: shapely.MultiPolygon) -> shapely.MultiPolygon:
+    repaired = _unite([_repair(polygon) for polygon in geometry.geoms])
+    return repaired if repaired.is_empty else _unite(wrap(repaired))
+
+
+def _repair(polygon: shapely.Polygon) -> shapely.Polygon | shapely.MultiPolygon:
+    if polygon.is_valid:
+        return polygon
+    # The default method would make a hole of ground that a ring encloses twice.
+    filled = shapely.make_valid(
+        shapely.polygons(shapely.get_rings(polygon)), method="structure", keep_collapsed=False
+    )
+    # A hole may be listed before its outer ring, and an island as if it were a hole.
+    shell, *others = sorted(filled, key=lambda ring: -ring.area)
+    shapely.prepare(shell)
+    holes: list[shapely.MultiPolygon] = []
+    islands: list[shapely.MultiPolygon] = []
+    for ring in others:
+        inside = shell.contains(ring) or (shell.intersects(ring) and not shell.touches(ring))
+        (holes if inside else islands).append(ring)
+    return _unite([shell - _unite(holes), *islands])
+
+
+def _unite(geometries: Sequence[shapely.Polygon | shapely.MultiPolygon]) -> shapely.MultiPolygon:
+    parts = shapely.get_parts(np.array(geometries, dtype=object))
+    return polygons_of(shapely.disjoint_subset_union_all(parts[~shapely.is_empty(parts)]))

@@ -1,0 +1,92 @@
+"""The statement that makes a grid of tasks in PostGIS."""
+
+from sqlalchemy import text
+
+from db.geometry.tiles import HAIRLINE
+
+# :side is the number of tiles along a side of the world.
+SIDE = "CAST(:side AS float8)"
+
+
+def _envelope(x0: str, y0: str, x1: str, y1: str) -> str:
+    """The box around a block of tiles. Neighbours share their edges bit for bit."""
+    west, east = (f"({x}) / {SIDE} * 360 - 180" for x in (x0, f"{x1} + 1"))
+    north, south = (f"degrees(atan(sinh(pi() * (1 - 2 * ({y}) / {SIDE}))))" for y in (y0, f"{y1} + 1"))
+    return f"ST_MakeEnvelope({west}, {south}, {east}, {north}, 4326)"
+
+
+def _block(within: str) -> str:
+    """The first and last column and row of the tiles that `shape` reaches into."""
+
+    def column(longitude: str) -> str:
+        return f"floor(({longitude} + 180) / 360 * {SIDE})::int"
+
+    def row(latitude: str) -> str:
+        return f"floor((1 - asinh(tan(radians({latitude}))) / pi()) / 2 * {SIDE})::int"
+
+    return f"""
+        LATERAL (
+            SELECT greatest({within}.x0, {column(f"ST_XMin(shape) + {HAIRLINE}")}) AS x0,
+                   greatest({within}.y0, {row(f"ST_YMax(shape) - {HAIRLINE}")}) AS y0,
+                   least({within}.x1, {column(f"ST_XMax(shape) - {HAIRLINE}")}) AS x1,
+                   least({within}.y1, {row(f"ST_YMin(shape) + {HAIRLINE}")}) AS y1
+            OFFSET 0
+        ) AS block"""
+
+
+_BLOCK_BOX = _envelope("block.x0", "block.y0", "block.x1", "block.y1")
+_FILLS_BLOCK = f"""
+    CASE WHEN ST_NPoints(shape) = 5 AND ST_Area(shape) >= ST_Area({_BLOCK_BOX}) * 0.999
+         THEN ST_Covers(shape, {_BLOCK_BOX}) ELSE false END"""
+
+# Each polygon is halved along tile edges until a piece fills its block or lies in one tile. So the work
+# follows the boundary, not the bounding box, and each cut sees only the vertices near it.
+# OFFSET 0 keeps the planner from repeating a subquery's expressions wherever they are used.
+INSERT_GRID = text(f"""
+    WITH RECURSIVE pieces (shape, x0, y0, x1, y1, solid) AS (
+        SELECT shape, block.*, false
+        FROM (SELECT geom AS shape FROM ST_Dump(ST_GeomFromWKB(:outline, 4326))) AS part,
+            (SELECT 0 AS x0, 0 AS y0, {SIDE}::int - 1 AS x1, {SIDE}::int - 1 AS y1) AS world,
+            {_block("world")}
+        WHERE block.x0 <= block.x1 AND block.y0 <= block.y1
+      UNION ALL
+        SELECT shape, block.*, {_FILLS_BLOCK}
+        FROM (
+                SELECT shape AS whole, x0, y0, x1, y1, x1 - x0 > y1 - y0 AS wide
+                FROM pieces WHERE NOT solid AND (x0 < x1 OR y0 < y1)
+            ) AS parent,
+            LATERAL (VALUES
+                (x0, y0,
+                 CASE WHEN wide THEN (x0 + x1) / 2 ELSE x1 END,
+                 CASE WHEN wide THEN y1 ELSE (y0 + y1) / 2 END),
+                (CASE WHEN wide THEN (x0 + x1) / 2 + 1 ELSE x0 END,
+                 CASE WHEN wide THEN y0 ELSE (y0 + y1) / 2 + 1 END,
+                 x1, y1)
+            ) AS half (x0, y0, x1, y1),
+            LATERAL (
+                SELECT ST_CollectionExtract(
+                    ST_Intersection(whole, {_envelope("half.x0", "half.y0", "half.x1", "half.y1")}), 3
+                ) AS shape
+                OFFSET 0
+            ) AS cut,
+            {_block("half")}
+        WHERE NOT ST_IsEmpty(shape) AND block.x0 <= block.x1 AND block.y0 <= block.y1
+    ),
+    cells AS (
+        SELECT x, y, ST_Collect(ST_Multi(CASE WHEN solid OR NOT :clip THEN square ELSE shape END)) AS shapes
+        FROM (SELECT * FROM pieces WHERE solid OR (x0 = x1 AND y0 = y1) OFFSET 0) AS leaf,
+            generate_series(x0, x1) AS x, generate_series(y0, y1) AS y,
+            LATERAL (SELECT {_envelope("x", "y", "x", "y")} AS square OFFSET 0) AS tile
+        WHERE solid OR ST_Area(shape) > {HAIRLINE} * ST_Perimeter(square)
+            OR ST_Intersects(shape, ST_Expand(square, -{HAIRLINE}))
+        GROUP BY y, x
+    )
+    INSERT INTO tasks (project_id, number, geometry, x, y, zoom)
+    SELECT :project, row_number() OVER (ORDER BY y, x),
+        ST_Multi(ST_ForcePolygonCCW(
+            CASE WHEN ST_NumGeometries(shapes) = 1 OR NOT :clip THEN ST_GeometryN(shapes, 1)
+                 ELSE ST_UnaryUnion(shapes) END
+        )),
+        x, y, :zoom
+    FROM cells
+""")

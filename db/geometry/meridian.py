@@ -1,0 +1,65 @@
+"""Polygons that meet 180°: made continuous, and then cut there."""
+
+import math
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+import shapely
+from shapely.affinity import translate
+
+from db.geometry.area import invalid_area, polygons_of
+
+# Longitudes and latitudes. The last position need not repeat the first.
+Ring: TypeAlias = list[tuple[float, float]]
+
+
+def unwrap(rings: list[Ring]) -> list[Ring]:
+    """One polygon's rings with no jump, all on the same copy of the world."""
+    west, east = _span([position for ring in rings for position in ring])
+    if east - west <= 180:
+        return rings
+    shell, *holes = (_without_jumps(ring) for ring in rings)
+    middle = sum(_span(shell)) / 2
+    moved = [shell]
+    for hole in holes:
+        shift = 360 * round((middle - sum(_span(hole)) / 2) / 360)
+        moved.append([(x + shift, y) for x, y in hole])
+    return moved
+
+
+def wrap(geometry: shapely.MultiPolygon) -> list[shapely.MultiPolygon]:
+    """The piece on each copy of the world, moved to between -180° and 180°."""
+    west, _, east, _ = geometry.bounds
+    return [
+        translate(polygons_of(geometry & shapely.box(centre - 180, -91, centre + 180, 91)), -centre)
+        for centre in range(360 * math.floor((west + 180) / 360), math.ceil(east + 180), 360)
+    ]
+
+
+def _span(ring: Ring) -> tuple[float, float]:
+    return min(ring)[0], max(ring)[0]
+
+
+def _without_jumps(ring: Ring) -> Ring:
+    distinct = [here for here, following in pairwise([*ring, ring[0]]) if here != following]
+    if len(distinct) < 3:
+        return ring
+    x, y = np.array(distinct).T
+    step = np.roll(x, -1) - x
+    jumps = (abs(step) > 180) & (abs(step) < 360)
+    # A step from 180° to -180° is the side of a band round the world if the ring runs along the
+    # meridian beside it. Otherwise the ring is only passing through.
+    seams = abs(step) == 360
+    passing = seams & (np.roll(step, 1) != 0) & (np.roll(step, -1) != 0)
+    for reading in (jumps | passing, jumps | seams, jumps):
+        turns = -np.sign(step) * reading
+        if turns.sum() == 0:
+            x = x + 360 * (np.cumsum(turns) - turns)
+            if np.ptp(x) > 720:
+                raise invalid_area("A ring of the area winds round the world more than twice.")
+            return list(zip(x.tolist(), y.tolist(), strict=True))
+    # The ring jumps and never jumps back, so it is very wide or it has a pole inside.
+    if not shapely.LinearRing(distinct).is_simple:
+        raise invalid_area("A ring of the area circles a pole. Draw it along 180° to the pole and back.")
+    return ring

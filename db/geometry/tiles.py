@@ -1,0 +1,72 @@
+"""Web Mercator tiles, numbered from the north-west, and how many of them an outline meets."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+MAX_LATITUDE = 85.0511287798066
+
+# Degrees; 7 mm. Rounding to OpenStreetMap's seven decimals moves a tile's edge by less than this,
+# and nothing narrower can be mapped.
+HAIRLINE = 6e-8
+
+
+@dataclass(frozen=True)
+class Tile:
+    x: int
+    y: int
+    zoom: int
+
+
+def west_edge(x: ArrayLike, zoom: int) -> NDArray[Any]:
+    return np.asarray(x) / 2.0**zoom * 360 - 180
+
+
+def north_edge(y: ArrayLike, zoom: int) -> NDArray[Any]:
+    return np.asarray(np.degrees(np.arctan(np.sinh(np.pi * (1 - 2 * np.asarray(y) / 2.0**zoom)))))
+
+
+def most_tiles(outline: shapely.MultiPolygon, zoom: int) -> int:
+    """An upper bound that costs next to nothing: the tiles in each part's bounding box."""
+    bounds = shapely.bounds(shapely.get_parts(outline))
+    columns = np.floor((bounds[:, ::2] + 180) / 360 * 2**zoom)
+    rows = np.floor(np.arcsinh(np.tan(np.radians(bounds[:, 1::2]))) / (2 * np.pi) * 2**zoom)
+    return int(((np.diff(columns) + 1) * (np.diff(rows) + 1)).sum())
+
+
+def tile_counts(outline: shapely.MultiPolygon, sample: int | None = None) -> Iterator[int]:
+    """The number of tiles at zoom 0, 1, 2 and so on.
+
+    Only tiles on the boundary are divided. With `sample`, no more than that many are, so the
+    counts are estimates that take the same time at any zoom.
+    """
+    parts = shapely.get_parts(outline)
+    shapely.prepare(parts)
+    tree = shapely.STRtree(parts)
+    random = np.random.default_rng(0)
+    tiles = np.zeros((1, 2), dtype=np.int64)
+    inner, weight = 0.0, 1.0
+    for zoom in itertools.count():
+        x, y = tiles.T
+        boxes = shapely.box(
+            west_edge(x, zoom) + HAIRLINE,
+            north_edge(y + 1, zoom) + HAIRLINE,
+            west_edge(x + 1, zoom) - HAIRLINE,
+            north_edge(y, zoom) - HAIRLINE,
+        )
+        tile, part = tree.query(boxes)
+        meets = shapely.intersects(parts[part], boxes[tile])
+        tile, part = tile[meets], part[meets]
+        within = tile[shapely.contains_properly(parts[part], boxes[tile])]
+        boundary = tiles[np.setdiff1d(tile, within)]
+        inner = 4 * inner + weight * len(within)
+        yield round(inner + weight * len(boundary))
+        if sample is not None and len(boundary) > sample:
+            weight *= len(boundary) / sample
+            boundary = random.choice(boundary, sample, replace=False)
+        tiles = (2 * boundary[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)]).reshape(-1, 2)
