@@ -14,11 +14,12 @@ const withoutFonts = {
 };
 
 function notice(folder) {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  const { name, version, license, author } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
   const texts = readdirSync(folder)
     .filter((file) => /^(licen[cs]e|notice|copyright)/i.test(file))
     .map((file) => readFileSync(`${folder}/${file}`, "utf8").trim());
-  return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+  const credit = author ? `, by ${author.name ?? author}` : "";
+  return [`${name} ${version} (${license})${credit}`, ...texts].join("\n\n");
 }
 
 const { metafile } = await build({

@@ -40,7 +40,7 @@ def bundle() -> None:
         for name, content in sources.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
-        for command in (["npm", "ci", "--prefer-offline"], ["node", "bundle.js"]):
+        for command in (["npm", "ci"], ["node", "bundle.js"]):
             subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, check=True)
         shutil.rmtree(STATIC, ignore_errors=True)
         shutil.copytree(Path(folder, "static"), STATIC)
