@@ -47,7 +47,7 @@ def check_vertex_count(count: int) -> None:
 
 def clean_area(features: Sequence[RawShape]) -> Area:
     polygons, feature_of = _assemble(features)
-    check_tangles(shapely.get_rings(polygons))
+    check_tangles(polygons)
     owners, index = np.unique(feature_of, return_inverse=True)
     geometries = np.asarray(shapely.multipolygons(polygons, indices=index))
     bounds = shapely.bounds(geometries)
@@ -84,12 +84,13 @@ def _assemble(features: Sequence[RawShape]) -> tuple[NDArray[Any], list[int]]:
         [position for ring in rings for position in ring],
         indices=np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]),
     )
-    return np.asarray(shapely.polygons(closed, indices=polygon_of)), feature_of
+    return np.asarray(shapely.polygons(np.asarray(closed), indices=polygon_of)), feature_of
 
 
 def _mend(geometry: shapely.MultiPolygon) -> shapely.MultiPolygon:
     repaired = _unite([_repair(polygon) for polygon in geometry.geoms])
-    return repaired if repaired.is_empty else _unite(wrap(repaired))
+    west, _, east, _ = repaired.bounds
+    return _unite(wrap(repaired)) if west < -180 or east > 180 else repaired
 
 
 def _repair(polygon: shapely.Polygon) -> shapely.Polygon | shapely.MultiPolygon:
@@ -99,17 +100,37 @@ def _repair(polygon: shapely.Polygon) -> shapely.Polygon | shapely.MultiPolygon:
     filled = shapely.make_valid(
         shapely.polygons(shapely.get_rings(polygon)), method="structure", keep_collapsed=False
     )
-    # A hole may be listed before its outer ring, and an island as if it were a hole.
-    shell, *others = sorted(filled, key=lambda ring: -ring.area)
+    # A hole may be listed before its outer ring, and an island or a copy of that ring as a hole.
+    shell, *others = sorted(np.asarray(filled), key=lambda ring: -ring.area)
+    if not others:
+        return polygons_of(shell)
     shapely.prepare(shell)
+    largest_hole = shell.area * (1 - 1e-9)
     holes: list[shapely.MultiPolygon] = []
     islands: list[shapely.MultiPolygon] = []
     for ring in others:
-        inside = shell.contains(ring) or (shell.intersects(ring) and not shell.touches(ring))
+        inside = ring.area < largest_hole and shell.intersects(ring.point_on_surface())
         (holes if inside else islands).append(ring)
     return _unite([shell - _unite(holes), *islands])
 
 
 def _unite(geometries: Sequence[shapely.Polygon | shapely.MultiPolygon]) -> shapely.MultiPolygon:
     parts = shapely.get_parts(np.array(geometries, dtype=object))
-    return polygons_of(shapely.disjoint_subset_union_all(parts[~shapely.is_empty(parts)]))
+    together = shapely.MultiPolygon(list(parts))
+    if not together.is_valid:
+        together = shapely.MultiPolygon(list(_union_by_halves(shapely.get_parts(together))))
+    return polygons_of(together)
+
+
+def _union_by_halves(parts: NDArray[Any]) -> NDArray[Any]:
+    """Overlays two halves only where they meet: union_all takes quadratic time on a long row of polygons."""
+    if len(parts) <= 64:
+        return shapely.get_parts(shapely.union_all(parts))
+    corners = shapely.bounds(parts)[:, :2]
+    axis = np.ptp(corners, axis=0).argmax()
+    ordered = parts[np.argsort(corners[:, axis], kind="stable")]
+    first, second = (_union_by_halves(half) for half in np.array_split(ordered, 2))
+    ends, starts = shapely.bounds(first)[:, axis + 2], shapely.bounds(second)[:, axis]
+    late, early = ends >= starts.min(), starts <= ends.max()
+    middle = shapely.MultiPolygon(list(first[late])) | shapely.MultiPolygon(list(second[early]))
+    return np.concatenate([first[~late], shapely.get_parts(polygons_of(middle)), second[~early]])

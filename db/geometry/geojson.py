@@ -5,7 +5,7 @@ import math
 import re
 import reprlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from db.errors import Refusal
 from db.geometry.area import Area, invalid_area
@@ -107,7 +107,7 @@ def _position(value: object, kind: str) -> tuple[float, float]:
     raise invalid_area(f"A {kind}'s position must be numbers, [longitude, latitude], not {_shown(value)}.")
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     if isinstance(value, float):
         return math.isfinite(value)
     return type(value) is int and abs(value) < 1e300

@@ -45,9 +45,13 @@ def _without_jumps(ring: Ring) -> Ring:
     distinct = [here for here, following in pairwise([*ring, ring[0]]) if here != following]
     if len(distinct) < 3:
         return ring
-    x, y = np.array(distinct).T
+    x = np.array(distinct)[:, 0]
     step = np.roll(x, -1) - x
     jumps = (abs(step) > 180) & (abs(step) < 360)
+    inland = abs(x) != 180
+    spans_world = x.min() == -180 and x.max() == 180 and not (jumps & inland & np.roll(inland, -1)).any()
+    if spans_world and shapely.LinearRing(distinct).is_simple:
+        return ring
     # A step from 180° to -180° is the side of a band round the world if the ring runs along the
     # meridian beside it. Otherwise the ring is only passing through.
     seams = abs(step) == 360
@@ -55,11 +59,31 @@ def _without_jumps(ring: Ring) -> Ring:
     for reading in (jumps | passing, jumps | seams, jumps):
         turns = -np.sign(step) * reading
         if turns.sum() == 0:
-            x = x + 360 * (np.cumsum(turns) - turns)
-            if np.ptp(x) > 720:
-                raise invalid_area("A ring of the area winds round the world more than twice.")
-            return list(zip(x.tolist(), y.tolist(), strict=True))
+            return _follow(distinct, turns.tolist())
     # The ring jumps and never jumps back, so it is very wide or it has a pole inside.
     if not shapely.LinearRing(distinct).is_simple:
         raise invalid_area("A ring of the area circles a pole. Draw it along 180° to the pole and back.")
     return ring
+
+
+def _follow(ring: Ring, turns: list[float]) -> Ring:
+    """The edge from each position jumps east (1), west (-1) or not at all (0)."""
+    continuous: Ring = []
+    shift = 0.0
+    for (here, following), turn in zip(pairwise([*ring, ring[0]]), turns, strict=True):
+        continuous.append((here[0] + shift, here[1]))
+        if turn and abs(here[0]) < 180 and abs(following[0]) < 180:
+            continuous.append((180 * turn + shift, _crossing_latitude(here, following)))
+        shift += 360 * turn
+        if abs(shift) > 720:
+            raise invalid_area("A ring of the area winds round the world more than twice.")
+    return continuous
+
+
+def _crossing_latitude(one: tuple[float, float], other: tuple[float, float]) -> float:
+    """Where the great circle meets 180°. An edge that jumps was drawn on a globe, not on a flat map."""
+    (to_one, slope_one), (to_other, slope_other) = (
+        (math.radians(180 - abs(x)), math.tan(math.radians(y))) for x, y in (one, other)
+    )
+    rise = slope_one * math.sin(to_other) + slope_other * math.sin(to_one)
+    return math.degrees(math.atan2(rise, math.sin(to_one + to_other)))

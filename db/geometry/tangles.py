@@ -1,47 +1,78 @@
 """Refuses outlines so tangled that repairing and uniting them would take minutes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from db.errors import Refusal
 from db.geometry.area import oversized_area
 
 MAX_CROSSINGS = 50_000
-# Pairs of edges whose bounding boxes meet. An overlay has to compare each such pair.
-MAX_CLOSE_PAIRS = 30_000_000
+# Pairs whose bounding boxes meet. An overlay has to compare each such pair.
+MAX_CLOSE_EDGES = 30_000_000
+MAX_CLOSE_RINGS = 3_000_000
+# A validity check compares each hole with each vertex of its outer ring.
+MAX_HOLE_TESTS = 1_000_000_000
 
-SAMPLED_EDGES = 30_000
+# Up to this many edges or rings are counted exactly, and more by a seeded sample.
+SAMPLE = 30_000
 BATCH = 64
 
 
-def check_tangles(rings: NDArray[Any]) -> None:
-    """Counts exactly up to SAMPLED_EDGES edges, and from a seeded sample beyond."""
+def check_tangles(polygons: NDArray[Any]) -> None:
+    outer_vertices = shapely.get_num_coordinates(shapely.get_exterior_ring(polygons)).astype(np.int64)
+    if (outer_vertices * shapely.get_num_interior_rings(polygons)).sum() > MAX_HOLE_TESTS:
+        raise oversized_area("The area has too many holes for so detailed an outline. Simplify it.")
+    rings = shapely.get_rings(polygons)
+    sample, weight = _sample(rings)
+    close = 0
+    for these, _ in _close_pairs(sample):
+        close += len(these)
+        if close * weight > MAX_CLOSE_RINGS:
+            raise _crowded(MAX_CLOSE_RINGS, "rings")
+    _check_edges(rings)
+
+
+def _check_edges(rings: NDArray[Any]) -> None:
     points, ring = shapely.get_coordinates(rings, return_index=True)
-    starts = np.flatnonzero(ring[:-1] == ring[1:])
-    scale = max(1, len(starts) / SAMPLED_EDGES) ** 2
-    starts = np.random.default_rng(0).permutation(starts)[:SAMPLED_EDGES]
+    starts, weight = _sample(np.flatnonzero(ring[:-1] == ring[1:]))
     edges = np.stack([points[starts], points[starts + 1]], axis=1)
-    lines = np.asarray(shapely.linestrings(edges))
-    tree = shapely.STRtree(lines)
-    close_pairs = crossings = 0
-    for first in range(0, len(lines), BATCH):
-        these, those = tree.query(lines[first : first + BATCH])
-        once = these + first < those
-        one, other = edges[these[once] + first], edges[those[once]]
-        close_pairs += len(one)
+    close = crossings = 0
+    for these, those in _close_pairs(np.asarray(shapely.linestrings(edges))):
+        one, other = edges[these], edges[those]
+        close += len(these)
         crossings += int((_straddles(one, other) & _straddles(other, one)).sum())
-        if crossings * scale > MAX_CROSSINGS:
+        if crossings * weight > MAX_CROSSINGS:
             raise oversized_area(
                 f"The area's edges cross each other more than {MAX_CROSSINGS:,} times. "
                 "Check the order of its points, or dissolve its overlaps."
             )
-        if close_pairs * scale > MAX_CLOSE_PAIRS:
-            raise oversized_area(
-                f"More than {MAX_CLOSE_PAIRS:,} pairs of the area's edges lie over or beside each other. "
-                "Simplify it, or remove repeated polygons."
-            )
+        if close * weight > MAX_CLOSE_EDGES:
+            raise _crowded(MAX_CLOSE_EDGES, "edges")
+
+
+def _sample(items: NDArray[Any]) -> tuple[NDArray[Any], float]:
+    """A sample, and how many pairs of the items each pair in it stands for."""
+    return np.random.default_rng(0).permutation(items)[:SAMPLE], max(1, len(items) / SAMPLE) ** 2
+
+
+def _close_pairs(geometries: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """In batches, so that the caller can stop before the pairs fill the memory."""
+    tree = shapely.STRtree(geometries)
+    for first in range(0, len(geometries), BATCH):
+        these, those = tree.query(geometries[first : first + BATCH])
+        once = these + first < those
+        yield these[once] + first, those[once]
+
+
+def _crowded(limit: int, things: str) -> Refusal:
+    return oversized_area(
+        f"More than {limit:,} pairs of the area's {things} lie over or beside each other. "
+        "Simplify it, or remove repeated polygons."
+    )
 
 
 def _straddles(edges: NDArray[np.float64], lines: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -24,7 +24,7 @@ class Tile:
 
 
 def west_edge(x: ArrayLike, zoom: int) -> NDArray[Any]:
-    return np.asarray(x) / 2.0**zoom * 360 - 180
+    return np.asarray(np.asarray(x) / 2.0**zoom * 360 - 180)
 
 
 def north_edge(y: ArrayLike, zoom: int) -> NDArray[Any]:
