@@ -1,0 +1,63 @@
+"""The database interface. A script needs nothing else, and no server: see docs/scripting.md."""
+
+from db.accounts.users import User, ensure_user
+from db.engine import Database
+from db.errors import ErrorCode, Refusal
+from db.geometry.layout import Layout
+from db.mapping.model import Action, ActionKind, Change, Task, TaskState
+from db.mapping.snapshots import TaskStates, all_tasks_states
+from db.mapping.workflow import (
+    Verdict,
+    bad,
+    check_recent,
+    check_tasks,
+    comment,
+    extend,
+    finish,
+    good,
+    map_random,
+    map_task,
+    mark_tasks,
+    release,
+    split,
+    undo,
+    unmappable,
+)
+from db.opening import DatabaseSettings, connect
+from db.projects.create import create_project
+from db.projects.projects import Project
+
+__all__ = [
+    "Action",
+    "ActionKind",
+    "Change",
+    "Database",
+    "DatabaseSettings",
+    "ErrorCode",
+    "Layout",
+    "Project",
+    "Refusal",
+    "Task",
+    "TaskState",
+    "TaskStates",
+    "User",
+    "Verdict",
+    "all_tasks_states",
+    "bad",
+    "check_recent",
+    "check_tasks",
+    "comment",
+    "connect",
+    "create_project",
+    "ensure_user",
+    "extend",
+    "finish",
+    "good",
+    "map_random",
+    "map_task",
+    "mark_tasks",
+    "release",
+    "split",
+    "undo",
+    "unmappable",
+]

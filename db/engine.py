@@ -1,12 +1,26 @@
 """The connection pool, and the two ways to run statements: singly or in a transaction."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any, TypeAlias
 
+import orjson
 import psycopg
-from sqlalchemy import CursorResult, Executable, MetaData, Row, exc
+from psycopg.types.json import set_json_loads
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    CursorResult,
+    Executable,
+    MetaData,
+    Row,
+    any_,
+    exc,
+    literal,
+    select,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from db.errors import DatabaseUnavailable
@@ -17,6 +31,20 @@ metadata = MetaData()
 
 CONNECT_SECONDS = 5
 POOL_WAIT_SECONDS = 20
+
+
+async def open_connection(url: str) -> psycopg.AsyncConnection[Any]:
+    # libpq reads the URL itself, so whatever psql accepts works here.
+    connection = await psycopg.AsyncConnection.connect(
+        url, connect_timeout=CONNECT_SECONDS, client_encoding="utf8", autocommit=True
+    )
+    set_json_loads(orjson.loads, connection)
+    return connection
+
+
+def among(column: ColumnElement[Any], ids: Iterable[int]) -> ColumnElement[bool]:
+    """Like IN, but one statement and one parameter for any number of ids."""
+    return column == any_(literal(list(ids), ARRAY(BigInteger)))
 
 
 class Runner(ABC):
@@ -63,8 +91,7 @@ class Database(Runner):
         self.url = url
         self.engine = create_async_engine(
             "postgresql+psycopg://",
-            # libpq reads the URL itself, so whatever psql accepts works here.
-            async_creator=lambda: psycopg.AsyncConnection.connect(url, connect_timeout=CONNECT_SECONDS),
+            async_creator=lambda: open_connection(url),
             isolation_level="AUTOCOMMIT",
             pool_size=pool_size,
             max_overflow=0,
@@ -88,6 +115,9 @@ class Database(Runner):
                 await connection.execution_options(isolation_level=level)
                 async with connection.begin():
                     yield Transaction(connection)
+
+    async def ping(self) -> None:
+        await self.run(select(1))
 
     async def close(self) -> None:
         await self.engine.dispose()

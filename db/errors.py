@@ -21,9 +21,7 @@ class ErrorCode(StrEnum):
 class Refusal(Exception):
     """A request that the rules turn down. Nothing that it asked for was written."""
 
-    def __init__(
-        self, code: ErrorCode, message: str, field: str | None = None, task: int | None = None
-    ) -> None:
+    def __init__(self, code: ErrorCode, message: str, field: str | None = None, task: int | None = None) -> None:
         super().__init__(message)
         self.code = code
         self.message = message

@@ -175,9 +175,7 @@ class Cluster:
             command = " ".join(process.cmdline())
         except psutil.Error:
             return False
-        return command.startswith(f"postgres: {self._name}:") or command.endswith(
-            f"--cluster_name={self._name}"
-        )
+        return command.startswith(f"postgres: {self._name}:") or command.endswith(f"--cluster_name={self._name}")
 
     def _end_strays(self) -> None:
         """Ends what a killed postmaster left behind, and waits for an abandoned initdb."""

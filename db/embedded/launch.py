@@ -33,9 +33,7 @@ def hand_over(folder: Path, owner: int) -> None:
     os.chown(folder, owner, owner)
 
 
-def launch(
-    prefix: Path, command: Sequence[str], *, data: Path, log: Path, lock: Path
-) -> subprocess.Popen[bytes]:
+def launch(prefix: Path, command: Sequence[str], *, data: Path, log: Path, lock: Path) -> subprocess.Popen[bytes]:
     """Runs a program on the folder `data`, as its owner. It and all its children hold `lock`."""
     as_root = os.geteuid() == 0
     if as_root and not OWN_DESCRIPTORS.exists():

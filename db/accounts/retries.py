@@ -1,0 +1,47 @@
+"""Retry keys: the same user and key get the first result, and nothing is written twice."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import func, insert, select
+
+from db.accounts.tables import retry_keys
+from db.engine import Transaction
+from db.errors import ErrorCode, Refusal
+from db.text import MAX_NAME, checked_text
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    user: int
+    key: str | None
+    fingerprint: bytes
+
+    @classmethod
+    def of(cls, user: int, key: str | None, *request: object) -> "Retry":
+        """`request` is whatever tells this request from another, by its repr."""
+        if key is None:
+            return cls(user, None, b"")
+        checked_text(key, "key", MAX_NAME, required=True)
+        return cls(user, key, hashlib.sha256(ascii(request).encode()).digest())
+
+    def require_same(self, fingerprint: bytes) -> None:
+        if fingerprint != self.fingerprint:
+            raise Refusal(ErrorCode.KEY_REUSED, "You used this key for a different request.", "key")
+
+    async def earlier_result(self, transaction: Transaction) -> list[int] | None:
+        """Holds the key until the transaction ends, so that a twin request waits for this one."""
+        if self.key is None or await transaction.value(select(func.claim_retry_key(self.user, self.key))):
+            return None
+        row = await transaction.one(
+            select(retry_keys).where(retry_keys.c.user_id == self.user, retry_keys.c.key == self.key)
+        )
+        self.require_same(row.fingerprint)
+        return list(row.result)
+
+    async def remember(self, transaction: Transaction, result: Sequence[int]) -> None:
+        if self.key is not None:
+            await transaction.run(
+                insert(retry_keys).values(user_id=self.user, key=self.key, fingerprint=self.fingerprint, result=result)
+            )

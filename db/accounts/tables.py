@@ -1,0 +1,35 @@
+from sqlalchemy import ARRAY, BigInteger, Boolean, Column, DateTime, Integer, LargeBinary, Table, Text
+
+from db.engine import metadata
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text),
+    Column("origin", Text),
+    Column("is_admin", Boolean),
+    Column("may_create_projects", Boolean),
+    Column("blocked", Boolean),
+    Column("created_at", DateTime(timezone=True)),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("user_id", Integer),
+    Column("digest", LargeBinary),
+    Column("label", Text),
+    Column("created_at", DateTime(timezone=True)),
+)
+
+retry_keys = Table(
+    "retry_keys",
+    metadata,
+    Column("user_id", Integer, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("fingerprint", LargeBinary),
+    Column("result", ARRAY(BigInteger)),
+    Column("created_at", DateTime(timezone=True)),
+)

@@ -1,0 +1,82 @@
+"""Tokens: random, shown once, stored only as a digest."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import bindparam, delete, func, insert, select
+
+from db.accounts.tables import tokens, users
+from db.accounts.users import USER_COLUMNS, User, create_user, require_active, user_from
+from db.engine import Database, Runner
+from db.errors import ErrorCode, Refusal
+from db.paging import Listing
+from db.signals import Signal, send_signal
+from db.text import checked_line
+
+MAX_TOKENS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    id: int
+    label: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """A user, and the token that they came with."""
+
+    user: User
+    token: int
+
+
+_SESSION = (
+    select(*USER_COLUMNS, tokens.c.id)
+    .join_from(tokens, users, users.c.id == tokens.c.user_id)
+    .where(tokens.c.digest == bindparam("digest"))
+)
+
+
+async def authenticate(db: Runner, secret: str) -> Session | None:
+    row = await db.row(_SESSION, digest=digest(secret))
+    return None if row is None else Session(user_from(row), row[-1])
+
+
+async def issue_token(db: Runner, user: User, label: str) -> str:
+    secret = "mlt_" + secrets.token_urlsafe(32)
+    await db.run(insert(tokens).values(user_id=user.id, digest=digest(secret), label=label))
+    return secret
+
+
+async def create_token(db: Runner, user: User, label: str) -> str:
+    """A further token for oneself."""
+    require_active(user)
+    if await db.value(select(func.count()).where(tokens.c.user_id == user.id)) >= MAX_TOKENS:
+        raise Refusal(ErrorCode.TOO_LARGE, f"You have {MAX_TOKENS} tokens. Revoke one first.")
+    return await issue_token(db, user, checked_line(label, "label"))
+
+
+async def create_user_with_token(db: Database, admin: User, name: str) -> tuple[User, str]:
+    async with db.transaction() as transaction:
+        user = await create_user(transaction, admin, name)
+        return user, await issue_token(transaction, user, "Issued by an admin")
+
+
+async def revoke_token(db: Database, user: User, token: int) -> None:
+    async with db.transaction() as transaction:
+        if not await transaction.run(delete(tokens).where(tokens.c.id == token, tokens.c.user_id == user.id)):
+            raise Refusal(ErrorCode.NOT_FOUND, "You have no such token.", "token")
+        await send_signal(transaction, Signal.ACCESS)
+
+
+def list_tokens(user: int) -> Listing[Token]:
+    query = select(tokens.c.id, tokens.c.label, tokens.c.created_at).where(tokens.c.user_id == user)
+    return Listing(query, [tokens.c.id], lambda row: Token(*row[:3]), descending=True)
+
+
+def digest(secret: str) -> bytes:
+    # A secret holds 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).digest()

@@ -1,0 +1,110 @@
+"""Users, and the rights that hold across the whole server."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+
+from sqlalchemy import func, select, text, update
+from sqlalchemy.dialects.postgresql import insert
+
+from db.accounts.tables import users
+from db.engine import AnyRow, Database, Runner, among
+from db.errors import ErrorCode, Refusal
+from db.paging import Listing
+from db.text import MAX_NAME, checked_line, checked_text
+
+
+class Origin(StrEnum):
+    LOCAL = "LOCAL"
+    ANONYMISED = "ANONYMISED"
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    id: int
+    name: str
+    origin: Origin
+    is_admin: bool
+    may_create_projects: bool
+    blocked: bool
+
+
+USER_COLUMNS = [users.c[field.name] for field in fields(User)]
+
+
+def user_from(row: AnyRow) -> User:
+    return User(row[0], row[1], Origin(row[2]), row[3], row[4], row[5])
+
+
+def require_active(user: User) -> None:
+    if user.blocked:
+        raise Refusal(ErrorCode.FORBIDDEN, "An admin has blocked your account.")
+
+
+def acts_as_admin(user: User) -> bool:
+    return user.is_admin and not user.blocked
+
+
+def require_admin(user: User) -> None:
+    require_active(user)
+    if not user.is_admin:
+        raise Refusal(ErrorCode.FORBIDDEN, "Only admins may do this.")
+
+
+def no_such_user() -> Refusal:
+    return Refusal(ErrorCode.NOT_FOUND, "There is no such user.", "user")
+
+
+async def ensure_user(db: Runner, name: str, *, admin: bool = False) -> User:
+    """The local user of this name, created if needed. `admin` grants that right, and never takes it away."""
+    statement = insert(users).values(name=_checked_name(name), is_admin=admin)
+    statement = statement.on_conflict_do_update(
+        index_elements=[func.lower(users.c.name)],
+        index_where=text("origin = 'LOCAL'"),
+        set_={"is_admin": users.c.is_admin | statement.excluded.is_admin},
+    )
+    return user_from(await db.one(statement.returning(*USER_COLUMNS)))
+
+
+async def create_user(db: Runner, admin: User, name: str) -> User:
+    require_admin(admin)
+    row = await db.row(insert(users).values(name=_checked_name(name)).on_conflict_do_nothing().returning(*USER_COLUMNS))
+    if row is None:
+        raise Refusal(ErrorCode.INVALID_INPUT, "A local user already has this name.", "name")
+    return user_from(row)
+
+
+async def allow_project_creation(db: Database, admin: User, user: int, allowed: bool) -> User:
+    require_admin(admin)
+    return await change_user(db, user, may_create_projects=allowed)
+
+
+async def change_user(db: Runner, user: int, **values: object) -> User:
+    row = await db.row(
+        update(users)
+        .where(users.c.id == user, users.c.origin != Origin.ANONYMISED)
+        .values(values)
+        .returning(*USER_COLUMNS)
+    )
+    if row is None:
+        raise no_such_user()
+    return user_from(row)
+
+
+async def get_users(db: Runner, ids: Sequence[int]) -> dict[int, User]:
+    rows = await db.rows(select(*USER_COLUMNS).where(among(users.c.id, ids)))
+    return {row.id: user_from(row) for row in rows}
+
+
+def search_users(search: str) -> Listing[User]:
+    words = unicodedata.normalize("NFC", checked_text(search, "search", MAX_NAME)).strip()
+    query = select(*USER_COLUMNS).where(
+        users.c.name.icontains(words, autoescape=True), users.c.origin != Origin.ANONYMISED
+    )
+    return Listing(query, [users.c.id], user_from)
+
+
+def _checked_name(name: str) -> str:
+    # An accented letter can be typed in two ways, which must not make two users.
+    return unicodedata.normalize("NFC", checked_line(name, "name"))

@@ -1,0 +1,30 @@
+"""What the log's triggers should have written."""
+
+from db.derived import Derived
+from db.mapping.tables import project_totals, task_heads
+
+_IN_PROJECT = "task_id BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)"
+
+HEADS = Derived(
+    task_heads,
+    f"""
+    SELECT s.*, shares_ground((SELECT priority_area FROM projects WHERE id = :project), t.geometry)
+    FROM task_states s JOIN tasks t ON t.id = s.task_id WHERE {_IN_PROJECT}
+    """,
+    _IN_PROJECT,
+)
+
+TOTALS = Derived(
+    project_totals,
+    f"""
+    SELECT project_id,
+           (SELECT count(*) FROM actions WHERE project_id = :project),
+           (SELECT max(at) FROM actions WHERE project_id = :project),
+           count(*),
+           count(*) FILTER (WHERE resting_state = 'TO_MAP'),
+           count(*) FILTER (WHERE resting_state = 'TO_CHECK'),
+           count(*) FILTER (WHERE resting_state = 'DONE'),
+           count(*) FILTER (WHERE resting_state = 'UNMAPPABLE')
+    FROM task_states WHERE {_IN_PROJECT} GROUP BY project_id
+    """,
+)

@@ -1,0 +1,66 @@
+"""Reading the log. Functions that take no viewer are for projects that have passed the access rule."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, func, literal, select, tuple_
+
+from db.engine import AnyRow, Runner
+from db.mapping.model import Action, ActionKind, action_from
+from db.mapping.tables import action_texts, actions, project_totals
+from db.paging import PARENT, Listing
+from db.projects.access import visible_to
+
+_TEXT = select(action_texts.c.text).where(
+    action_texts.c.project_id == actions.c.project_id, action_texts.c.position == actions.c.position
+)
+_ACTIONS = select(func.to_json(actions.table_valued(), type_=JSON), _TEXT.scalar_subquery()).select_from(actions)
+
+
+def list_project_history(kinds: Sequence[ActionKind] | None = None, by: int | None = None) -> Listing[Action]:
+    """Newest first."""
+    query = _of_kinds(kinds).where(actions.c.project_id == PARENT)
+    if by is not None:
+        query = query.where(actions.c.actor_id == by)
+    return Listing(query, [actions.c.position], _action, descending=True)
+
+
+def list_task_history() -> Listing[Action]:
+    """Newest first."""
+    return Listing(_ACTIONS.where(actions.c.task_id == PARENT), [actions.c.position], _action, descending=True)
+
+
+def list_user_history(viewer: int | None, kinds: Sequence[ActionKind] | None = None) -> Listing[Action]:
+    """Newest first, across the projects that the viewer may see."""
+    query = _of_kinds(kinds).where(actions.c.actor_id == PARENT, visible_to(viewer, actions.c.project_id))
+    return Listing(query, [actions.c.serial], _action, descending=True)
+
+
+async def get_actions(db: Runner, places: Sequence[tuple[int, int]]) -> dict[tuple[int, int], Action]:
+    """By project and position."""
+    wanted = func.unnest(*(literal([place[i] for place in places], ARRAY(Integer)) for i in (0, 1)))
+    pairs = select(wanted.table_valued("project", "position").render_derived())
+    found = await _read(db, tuple_(actions.c.project_id, actions.c.position).in_(pairs))
+    return {(action.project, action.position): action for action in found}
+
+
+async def read_log(db: Runner, project: int, after: int, through: int) -> list[Action]:
+    """Oldest first."""
+    return await _read(db, actions.c.project_id == project, actions.c.position.between(after + 1, through))
+
+
+async def log_position(db: Runner, project: int) -> int:
+    position = await db.value(select(project_totals.c.position).where(project_totals.c.project_id == project))
+    return int(position or 0)
+
+
+async def _read(db: Runner, *conditions: ColumnElement[bool]) -> list[Action]:
+    return [_action(row) for row in await db.rows(_ACTIONS.where(*conditions).order_by(actions.c.position))]
+
+
+def _of_kinds(kinds: Sequence[ActionKind] | None) -> Select[Any, Any]:
+    return _ACTIONS if kinds is None else _ACTIONS.where(actions.c.kind.in_(set(kinds)))
+
+
+def _action(row: AnyRow) -> Action:
+    return action_from(row[0], row[1])

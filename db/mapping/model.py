@@ -1,0 +1,151 @@
+"""Tasks and actions as the database interface returns them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+
+class TaskState(StrEnum):
+    """The order is fixed: a packed snapshot holds indexes into it."""
+
+    TO_MAP = "TO_MAP"
+    LOCKED_FOR_MAPPING = "LOCKED_FOR_MAPPING"
+    TO_CHECK = "TO_CHECK"
+    LOCKED_FOR_CHECKING = "LOCKED_FOR_CHECKING"
+    DONE = "DONE"
+    UNMAPPABLE = "UNMAPPABLE"
+    SPLIT = "SPLIT"
+
+
+class ActionKind(StrEnum):
+    MAP = "MAP"
+    FINISH = "FINISH"
+    CHECK = "CHECK"
+    GOOD = "GOOD"
+    BAD = "BAD"
+    RELEASE = "RELEASE"
+    EXTEND = "EXTEND"
+    EXPIRE = "EXPIRE"
+    UNMAPPABLE = "UNMAPPABLE"
+    SPLIT = "SPLIT"
+    UNDO = "UNDO"
+    COMMENT = "COMMENT"
+    SET_STATE = "SET_STATE"
+
+
+@dataclass(frozen=True, slots=True)
+class Lock:
+    holder: int
+    since: datetime
+    expires_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The newest action that left the task in a new unlocked state and has not been undone."""
+
+    position: int
+    kind: ActionKind
+    by: int | None
+    state_before: TaskState
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    id: int
+    project: int
+    number: int
+    state: TaskState
+    resting_state: TaskState
+    """The state, or for a locked task the state before the lock."""
+    position: int
+    """Of its newest action that is not a comment, 0 for none."""
+    lock: Lock | None = None
+    outcome: Outcome | None = None
+    mapped_by: int | None = None
+    parent: int | None = None
+    depth: int = 0
+    priority: bool = False
+
+    @property
+    def checked_by(self) -> int | None:
+        if self.outcome and self.outcome.kind in (ActionKind.GOOD, ActionKind.BAD):
+            return self.outcome.by
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    project: int
+    position: int
+    task_id: int
+    task_number: int
+    kind: ActionKind
+    state: TaskState
+    by: int | None
+    at: datetime
+    undoes: int | None
+    text: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """An action, and its task as it is now."""
+
+    action: Action
+    task: Task
+
+
+def task_id(project: int, number: int) -> int:
+    """The same as the SQL function of this name."""
+    return project * 2**32 + number
+
+
+def project_of(task: int) -> int:
+    return task >> 32
+
+
+def task_from(head: dict[str, Any]) -> Task:
+    """From a row of task_heads as JSON, the form in which one statement can return several lists."""
+    lock = outcome = None
+    if head["expires_at"]:
+        since, until = datetime.fromisoformat(head["locked_at"]), datetime.fromisoformat(head["expires_at"])
+        lock = Lock(head["holder_id"], since, until)
+    if head["outcome_kind"]:
+        outcome = Outcome(
+            head["outcome_position"],
+            ActionKind[head["outcome_kind"]],
+            head["outcome_by"],
+            TaskState[head["state_before_outcome"]],
+        )
+    return Task(
+        head["task_id"],
+        head["project_id"],
+        head["number"],
+        TaskState[head["state"]],
+        TaskState[head["resting_state"]],
+        head["position"],
+        lock,
+        outcome,
+        head["mapper_id"],
+        head["parent_id"],
+        head["depth"],
+        head["priority"],
+    )
+
+
+def action_from(row: dict[str, Any], text: str | None) -> Action:
+    """From a row of actions as JSON."""
+    return Action(
+        row["project_id"],
+        row["position"],
+        row["task_id"],
+        row["task_number"],
+        ActionKind[row["kind"]],
+        TaskState[row["state"]],
+        row["actor_id"],
+        datetime.fromisoformat(row["at"]),
+        row["undoes"],
+        text,
+    )

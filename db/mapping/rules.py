@@ -1,0 +1,199 @@
+"""The workflow's rules: pure functions, with no I/O and no clock."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from db.errors import ErrorCode, Refusal
+from db.mapping.model import ActionKind, Lock, Task, TaskState
+from db.projects.access import Rights
+from db.projects.projects import ProjectStatus
+
+MAX_BATCH = 100
+MAX_SPLIT_DEPTH = 4
+MAX_LOCK_PERIODS = 4
+"""With all its extensions, a lock lasts at most this many times the project's lock time."""
+
+LOCKING = {ActionKind.MAP: TaskState.LOCKED_FOR_MAPPING, ActionKind.CHECK: TaskState.LOCKED_FOR_CHECKING}
+_REQUESTABLE = [kind for kind in ActionKind if kind not in (ActionKind.EXPIRE, ActionKind.SET_STATE)]
+_NEEDS_LOCK_FOR = {
+    ActionKind.FINISH: TaskState.LOCKED_FOR_MAPPING,
+    ActionKind.UNMAPPABLE: TaskState.LOCKED_FOR_MAPPING,
+    ActionKind.GOOD: TaskState.LOCKED_FOR_CHECKING,
+    ActionKind.BAD: TaskState.LOCKED_FOR_CHECKING,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One user in one project, at one moment."""
+
+    user: int
+    rights: Rights
+    status: ProjectStatus
+    lock_seconds: int
+    allow_self_checking: bool
+    holds_lock: bool
+    now: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    kind: ActionKind
+    task: int | None
+    """None asks for a task to be picked."""
+    text: str | None = None
+    undoes: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """An action that is yet to be appended. It holds only while `previous` is the task's position."""
+
+    task: int | None
+    kind: ActionKind
+    state: TaskState | None
+    previous: int | None
+    undoes: int | None = None
+    hold_seconds: int | None = None
+    hold_until: datetime | None = None
+    text: str | None = None
+
+
+def is_overdue(task: Task, now: datetime) -> bool:
+    return task.lock is not None and task.lock.expires_at <= now
+
+
+def expire(task: Task) -> Step:
+    return Step(task.number, ActionKind.EXPIRE, task.resting_state, task.position)
+
+
+def admit(kind: ActionKind, who: Standing) -> None:
+    """The part of the rules that is the same for every task."""
+    if not who.rights.may_take_part:
+        raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from working on this project.")
+    if who.status is not ProjectStatus.PUBLISHED:
+        status = "a draft. Publish it first" if who.status is ProjectStatus.DRAFT else "archived"
+        raise Refusal(ErrorCode.WRONG_STATE, f"The project is {status}.", "project")
+    if kind is ActionKind.MAP and not who.rights.may_map:
+        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's mappers may map here. Ask to join.")
+    if kind is ActionKind.CHECK and not who.rights.may_check:
+        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's checkers may check here. Ask to join.")
+    if not (who.rights.may_map or who.rights.may_check):
+        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's members may work here. Ask to join.")
+
+
+def decide_pick(kind: ActionKind, who: Standing) -> Step:
+    """A lock on a task that is yet to be picked."""
+    admit(kind, who)
+    if who.holds_lock:
+        raise Refusal(ErrorCode.ALREADY_HOLDING_LOCK, "You already hold a lock. Finish or release it first.")
+    return Step(None, kind, LOCKING[kind], None, hold_seconds=who.lock_seconds)
+
+
+def decide(request: Request, task: Task, who: Standing, *, lapsed: bool = False) -> Step:
+    """`task` has no overdue lock. `lapsed` says that the user's last lock on it expired."""
+    kind = request.kind
+    if kind in LOCKING:
+        step = decide_pick(kind, who)
+        _require_available(kind, task, who)
+        return replace(step, task=task.number, previous=task.position)
+    admit(kind, who)
+    if kind is ActionKind.COMMENT:
+        return Step(task.number, kind, None, None, text=request.text)
+    if kind is ActionKind.UNDO:
+        return _undo(request, task, who)
+    lock = _require_lock(kind, task, who, lapsed)
+    if kind is ActionKind.EXTEND:
+        return _extend(task, lock, who)
+    if kind is ActionKind.SPLIT and task.depth >= MAX_SPLIT_DEPTH:
+        raise _refuse(ErrorCode.TOO_LARGE, task, f"comes from {MAX_SPLIT_DEPTH} splits, which is the limit")
+    return Step(task.number, kind, _state_after(kind, task), task.position, text=request.text)
+
+
+def allowed_actions(task: Task, who: Standing) -> list[ActionKind]:
+    if is_overdue(task, who.now):
+        task = replace(task, state=task.resting_state, lock=None)
+    allowed: list[ActionKind] = []
+    for kind in _REQUESTABLE:
+        try:
+            decide(Request(kind, task.number), task, who)
+        except Refusal:
+            continue
+        allowed.append(kind)
+    return allowed
+
+
+def _state_after(kind: ActionKind, task: Task) -> TaskState:
+    return {
+        ActionKind.FINISH: TaskState.TO_CHECK,
+        ActionKind.UNMAPPABLE: TaskState.UNMAPPABLE,
+        ActionKind.GOOD: TaskState.UNMAPPABLE if task.resting_state is TaskState.UNMAPPABLE else TaskState.DONE,
+        ActionKind.BAD: TaskState.TO_MAP,
+        ActionKind.RELEASE: task.resting_state,
+        ActionKind.SPLIT: TaskState.SPLIT,
+    }[kind]
+
+
+def _require_available(kind: ActionKind, task: Task, who: Standing) -> None:
+    if kind is ActionKind.MAP:
+        if task.state is not TaskState.TO_MAP:
+            raise _wrong_state(task, "cannot be mapped")
+        return
+    confirmed = task.outcome is not None and task.outcome.kind is ActionKind.GOOD
+    if task.state not in (TaskState.TO_CHECK, TaskState.UNMAPPABLE) or confirmed:
+        raise _wrong_state(task, "does not wait for a check")
+    if task.mapped_by == who.user and not who.allow_self_checking:
+        raise _refuse(ErrorCode.OWN_WORK, task, "is your own work, so someone else has to check it")
+
+
+def _require_lock(kind: ActionKind, task: Task, who: Standing, lapsed: bool) -> Lock:
+    lock = task.lock
+    if lock is None or not (lock.holder == who.user or (kind is ActionKind.RELEASE and who.rights.manages)):
+        if lapsed:
+            raise _refuse(ErrorCode.LOCK_EXPIRED, task, "is no longer yours: your lock expired")
+        if lock is None:
+            raise _wrong_state(task, "has to be locked first")
+        raise _refuse(ErrorCode.NOT_LOCK_HOLDER, task, "is locked by someone else")
+    if task.state is not _NEEDS_LOCK_FOR.get(kind, task.state):
+        raise _wrong_state(task, f"does not take {kind}")
+    return lock
+
+
+def _extend(task: Task, lock: Lock, who: Standing) -> Step:
+    period = timedelta(seconds=who.lock_seconds)
+    cap = lock.since + period * MAX_LOCK_PERIODS
+    if min(who.now + period, cap) <= lock.expires_at:
+        raise _refuse(ErrorCode.TOO_LARGE, task, "cannot stay locked for any longer")
+    return Step(
+        task.number,
+        ActionKind.EXTEND,
+        task.state,
+        task.position,
+        hold_seconds=who.lock_seconds,
+        hold_until=cap,
+    )
+
+
+def _undo(request: Request, task: Task, who: Standing) -> Step:
+    outcome = task.outcome
+    if task.lock is not None or task.state is TaskState.SPLIT:
+        raise _wrong_state(task, "cannot be undone")
+    if outcome is None or (task.state is TaskState.TO_MAP and outcome.kind is not ActionKind.BAD):
+        raise _wrong_state(task, "has nothing to undo")
+    if request.undoes not in (None, outcome.position):
+        raise _refuse(ErrorCode.WRONG_STATE, task, f"has moved on: the action to undo is {outcome.position}")
+    if outcome.by != who.user and not who.rights.appointed_checker:
+        raise Refusal(
+            ErrorCode.FORBIDDEN,
+            "Only its author, an appointed checker or a manager may undo an action.",
+            task=task.number,
+        )
+    return Step(task.number, ActionKind.UNDO, outcome.state_before, task.position, outcome.position, text=request.text)
+
+
+def _wrong_state(task: Task, consequence: str) -> Refusal:
+    return _refuse(ErrorCode.WRONG_STATE, task, f"is {task.state}, and {consequence}")
+
+
+def _refuse(code: ErrorCode, task: Task, reason: str) -> Refusal:
+    return Refusal(code, f"Task {task.number} {reason}.", task=task.number)

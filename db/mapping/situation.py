@@ -1,0 +1,107 @@
+"""Everything that a decision needs, read in one statement and so from one snapshot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import text
+
+from db.engine import Runner
+from db.mapping.model import Task, task_from, task_id
+from db.mapping.rules import Standing
+from db.projects.access import Rights, Role, no_such_project
+from db.projects.projects import ProjectStatus
+
+_STANDING = """
+    p.revision, p.status, p.lock_seconds, p.allow_self_checking, now() AS now, a.*,
+    EXISTS (SELECT FROM task_heads WHERE holder_id = :user AND expires_at > now()) AS holds_lock
+"""
+
+_STANDINGS = text(f"""
+    SELECT to_json(s) FROM (
+        SELECT {_STANDING} FROM project_access(:user) a JOIN projects p ON p.id = a.project_id
+        WHERE p.id = ANY (:projects)
+    ) s
+""")
+
+_SITUATION = text(f"""
+    SELECT to_json(s) FROM (
+        SELECT {_STANDING},
+            ARRAY(
+                SELECT json_build_array(h, CASE WHEN h.holder_id IS DISTINCT FROM :user THEN (
+                    SELECT (SELECT kind = 'EXPIRE' FROM actions WHERE task_id = h.task_id
+                                                                  AND previous = mine.position)
+                    FROM actions mine
+                    WHERE task_id = h.task_id AND actor_id + 0 = :user AND expires_at IS NOT NULL
+                    ORDER BY position DESC LIMIT 1
+                ) END)
+                FROM unnest(CAST(:tasks AS bigint[])) wanted (id),
+                     LATERAL (SELECT * FROM task_heads WHERE task_id = wanted.id LIMIT 1) h
+            ) AS tasks,
+            ARRAY(
+                SELECT h FROM task_heads h WHERE holder_id = :user AND expires_at <= now()
+                UNION ALL
+                (SELECT h FROM task_heads h
+                 WHERE :picking AND expires_at <= now() AND project_id = p.id ORDER BY expires_at LIMIT 500)
+            ) AS overdue,
+            (SELECT json_build_array(encode(fingerprint, 'hex'), result) FROM retry_keys
+             WHERE user_id = :user AND key = :key) AS earlier
+        FROM project_access(:user) a JOIN projects p ON p.id = a.project_id WHERE p.id = :project
+    ) s
+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    standing: Standing
+    revision: int
+    tasks: dict[int, Task]
+    lapsed: set[int]
+    """The tasks on which the user's last lock expired."""
+    overdue: list[Task]
+    """The user's own overdue locks in any project and, for a pick, anyone's in this one."""
+    earlier: tuple[bytes, list[int]] | None
+    """The fingerprint and result that the retry key stands for."""
+
+
+async def read_situation(db: Runner, user: int, project: int, numbers: Sequence[int], key: str | None) -> Situation:
+    """With no numbers, the situation for a pick."""
+    ids = [task_id(project, number) for number in numbers if project > 0]
+    row = await db.value(_SITUATION, user=user, project=project, tasks=ids, key=key, picking=not numbers)
+    if row is None:
+        raise no_such_project()
+    return Situation(
+        _standing_from(user, row),
+        row["revision"],
+        {head["number"]: task_from(head) for head, _ in row["tasks"]},
+        {head["number"] for head, lapsed in row["tasks"] if lapsed},
+        [task_from(head) for head in row["overdue"]],
+        row["earlier"] and (bytes.fromhex(row["earlier"][0]), row["earlier"][1]),
+    )
+
+
+async def get_standings(db: Runner, user: int, projects: Sequence[int]) -> dict[int, Standing]:
+    rows = await db.values(_STANDINGS, user=user, projects=list(projects))
+    return {row["project_id"]: _standing_from(user, row) for row in rows}
+
+
+def _standing_from(user: int, row: dict[str, Any]) -> Standing:
+    rights = Rights(
+        row["role"] and Role[row["role"]],
+        row["is_member"],
+        row["manages"],
+        row["appointed_checker"],
+        row["may_map"],
+        row["may_check"],
+        row["may_take_part"],
+    )
+    return Standing(
+        user,
+        rights,
+        ProjectStatus[row["status"]],
+        row["lock_seconds"],
+        row["allow_self_checking"],
+        row["holds_lock"],
+        datetime.fromisoformat(row["now"]),
+    )

@@ -1,0 +1,93 @@
+"""Reading tasks. Functions that take no viewer are for projects that have passed the access rule."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import JSON, ColumnElement, Integer, cast, func, literal_column, select, text
+
+from db.engine import Runner, among
+from db.geometry.split import Tile
+from db.mapping.model import Task, TaskState, task_from
+from db.mapping.tables import task_heads, tasks
+from db.paging import PARENT, Listing
+from db.projects.access import visible_to
+from db.spatial import as_geojson, meets_box
+
+_HEAD = func.to_json(task_heads.table_valued(), type_=JSON)
+
+
+@dataclass(frozen=True, slots=True)
+class TaskShape:
+    geometry: dict[str, Any]
+    properties: dict[str, Any]
+    tile: Tile | None
+
+
+def in_project(task: ColumnElement[int], project: ColumnElement[int]) -> ColumnElement[bool]:
+    first, last = (func.task_id(cast(project, Integer), literal_column(n)) for n in ("1", "2147483647"))
+    return task.between(first, last)
+
+
+async def get_tasks(db: Runner, ids: Sequence[int]) -> dict[int, Task]:
+    heads = await db.values(select(_HEAD).where(among(task_heads.c.task_id, ids)))
+    return {head["task_id"]: task_from(head) for head in heads}
+
+
+async def get_children(db: Runner, parents: Sequence[int]) -> dict[int, list[Task]]:
+    query = select(_HEAD).join(tasks, tasks.c.id == task_heads.c.task_id).where(among(tasks.c.parent_id, parents))
+    children = defaultdict(list)
+    for head in await db.values(query.order_by(tasks.c.id)):
+        children[head["parent_id"]].append(task_from(head))
+    return dict(children)
+
+
+async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
+    columns = (
+        tasks.c.id,
+        as_geojson(tasks.c.geometry),
+        tasks.c.properties,
+        tasks.c.x,
+        tasks.c.y,
+        tasks.c.zoom,
+    )
+    return {
+        task: TaskShape(geometry, properties or {}, None if zoom is None else Tile(x, y, zoom))
+        for task, geometry, properties, x, y, zoom in await db.rows(select(*columns).where(among(tasks.c.id, ids)))
+    }
+
+
+def list_tasks(states: Sequence[TaskState] | None = None, bbox: Sequence[float] | None = None) -> Listing[Task]:
+    """By number."""
+    conditions = [in_project(task_heads.c.task_id, PARENT)]
+    if states is not None:
+        # The second condition opens the index by state.
+        conditions += [task_heads.c.state.in_(set(states)), task_heads.c.number > literal_column("0")]
+    if bbox is not None:
+        inside = select(tasks.c.id).where(in_project(tasks.c.id, PARENT), meets_box(tasks.c.geometry, bbox))
+        conditions.append(task_heads.c.task_id.in_(inside))
+    return _listing(*conditions)
+
+
+def list_sent_back(user: int, project: int | None = None) -> Listing[Task]:
+    """Tasks that the user finished, that were marked bad, and that nobody has finished since."""
+    sent_back = text("SELECT task_id FROM tasks_sent_back WHERE mapper_id = :mapper").bindparams(mapper=user)
+    conditions: list[ColumnElement[bool]] = [task_heads.c.task_id.in_(sent_back.columns(task_heads.c.task_id))]
+    if project is not None:
+        conditions.append(task_heads.c.project_id == project)
+    return _listing(*conditions, visible_to(user, task_heads.c.project_id))
+
+
+async def get_locks(db: Runner, user: int) -> list[Task]:
+    query = select(_HEAD).where(
+        task_heads.c.holder_id == user,
+        task_heads.c.expires_at > func.now(),
+        visible_to(user, task_heads.c.project_id),
+    )
+    return [task_from(head) for head in await db.values(query.order_by(task_heads.c.task_id))]
+
+
+def _listing(*conditions: ColumnElement[bool]) -> Listing[Task]:
+    query = select(_HEAD).select_from(task_heads).where(*conditions)
+    return Listing(query, [task_heads.c.task_id], lambda row: task_from(row[0]))

@@ -1,0 +1,86 @@
+"""Paging by key: a page starts after the last row of the one before, never at an offset."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    FromClause,
+    Select,
+    func,
+    literal,
+    literal_column,
+    select,
+    true,
+    tuple_,
+)
+
+from db.engine import AnyRow, Runner
+from db.errors import ErrorCode, Refusal
+
+MAX_PAGE = 1_000
+PARENT = literal_column("parent.id", BigInteger)
+
+T = TypeVar("T", covariant=True)
+Key: TypeAlias = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: Sequence[T]
+    keys: Sequence[Key]
+    has_more: bool
+
+
+@dataclass(frozen=True)
+class Listing(Generic[T]):
+    """A query that has not run yet. `order` is whole numbers that together tell its rows apart.
+
+    The query may mention PARENT, such as the project whose tasks it lists. One statement serves all parents.
+    """
+
+    query: Select[*tuple[Any, ...]]
+    order: Sequence[ColumnElement[Any]]
+    build: Callable[[AnyRow], T]
+    descending: bool = False
+
+    async def pages(self, db: Runner, parents: Sequence[int], first: int, after: Key | None) -> dict[int, Page[T]]:
+        self._check(first, after)
+        keys = [key.label(f"key_{index}") for index, key in enumerate(self.order)]
+        query = self.query.add_columns(*keys)
+        if after is not None:
+            key, bound = tuple_(*self.order), tuple_(*(literal(part, BigInteger) for part in after))
+            query = query.where(key < bound if self.descending else key > bound)
+        page = query.order_by(*self._sorted(self.order)).limit(first + 1).lateral("page")
+        statement = select(page, PARENT).select_from(_each(parents).join(page, true()))
+        rows = defaultdict(list)
+        for row in await db.rows(statement.order_by(*self._sorted([page.c[key.name] for key in keys]))):
+            rows[row[-1]].append(row)
+        return {parent: self._page(rows[parent], first) for parent in parents}
+
+    async def counts(self, db: Runner, parents: Sequence[int]) -> dict[int, int]:
+        count = self.query.with_only_columns(func.count(), maintain_column_froms=True).scalar_subquery()
+        return {parent: n for parent, n in await db.rows(select(PARENT, count).select_from(_each(parents)))}
+
+    def _page(self, rows: Sequence[AnyRow], first: int) -> Page[T]:
+        keys = [tuple(row[-1 - len(self.order) : -1]) for row in rows[:first]]
+        return Page([self.build(row) for row in rows[:first]], keys, len(rows) > first)
+
+    def _sorted(self, keys: Sequence[ColumnElement[Any]]) -> list[ColumnElement[Any]]:
+        return [key.desc() if self.descending else key for key in keys]
+
+    def _check(self, first: int, after: Key | None) -> None:
+        if first < 0:
+            raise Refusal(ErrorCode.INVALID_INPUT, "`first` cannot be negative.", "first")
+        if first > MAX_PAGE:
+            raise Refusal(ErrorCode.TOO_LARGE, f"A page holds at most {MAX_PAGE:,} items.", "first")
+        if after is not None and len(after) != len(self.order):
+            raise Refusal(ErrorCode.INVALID_INPUT, "The cursor does not belong to this list.", "after")
+
+
+def _each(parents: Sequence[int]) -> FromClause:
+    return func.unnest(literal(list(parents), ARRAY(BigInteger))).table_valued("id").render_derived("parent")

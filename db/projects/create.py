@@ -1,0 +1,84 @@
+"""Creating a project and its tasks, whole or not at all."""
+
+import asyncio
+import hashlib
+
+from sqlalchemy import insert, text
+
+from db.accounts.retries import Retry
+from db.accounts.users import User, require_active
+from db.engine import Database
+from db.errors import ErrorCode, Refusal
+from db.geometry.area import Area
+from db.geometry.geojson import read_geojson
+from db.geometry.layout import Layout, insert_tasks, plan_tasks
+from db.projects.access import Role, no_such_project
+from db.projects.projects import PROJECT_COLUMNS, Project, ProjectStatus, get_visible_projects, project_from
+from db.projects.settings import DEFAULT_LOCK_SECONDS, checked_settings
+from db.projects.tables import members, projects
+from db.spatial import as_geometry
+
+_MANY_TASKS = 5_000
+_ANALYZE = text("ANALYZE (SKIP_LOCKED) tasks (id), task_heads (task_id, state, holder_id, expires_at)")
+
+
+def require_creator(user: User) -> None:
+    require_active(user)
+    if not (user.is_admin or user.may_create_projects):
+        raise Refusal(ErrorCode.FORBIDDEN, "You may not create projects. An admin can grant you that right.")
+
+
+async def create_project(
+    db: Database,
+    user: User,
+    name: str,
+    area: object,
+    *,
+    description: str = "",
+    layout: Layout = Layout.GRID,
+    zoom: int | None = None,
+    clip: bool = True,
+    private: bool = False,
+    draft: bool = False,
+    lock_seconds: int = DEFAULT_LOCK_SECONDS,
+    key: str | None = None,
+) -> Project:
+    """`area` is an Area, or GeoJSON, parsed or as text. The user becomes the project's first manager."""
+    require_creator(user)
+    values = checked_settings(
+        {
+            "name": name,
+            "description": description,
+            "lock_seconds": lock_seconds,
+            "private": private,
+            "status": ProjectStatus.DRAFT if draft else ProjectStatus.PUBLISHED,
+        }
+    )
+    ground = area if isinstance(area, Area) else await asyncio.to_thread(read_geojson, area)
+    plan = await asyncio.to_thread(plan_tasks, ground, layout, zoom, clip)
+    shapes = await asyncio.to_thread(_digest, ground) if key else None
+    retry = Retry.of(user.id, key, "create_project", values, shapes, layout, zoom, clip)
+
+    async with db.transaction() as transaction:
+        if earlier := await retry.earlier_result(transaction):
+            for project in (await get_visible_projects(transaction, user.id, earlier)).values():
+                return project
+            raise no_such_project()
+        values |= {"area": as_geometry(ground.outline), "bbox": ground.bbox, "zoom": plan.zoom}
+        project = project_from(
+            await transaction.one(insert(projects).values(created_by=user.id, **values).returning(*PROJECT_COLUMNS))
+        )
+        count = await insert_tasks(transaction, project.id, plan)
+        await transaction.run(insert(members).values(project_id=project.id, user_id=user.id, role=Role.MANAGER))
+        await retry.remember(transaction, [project.id])
+        if count >= _MANY_TASKS:
+            # Plans made for small tables would otherwise scan these until autovacuum comes round.
+            await transaction.run(_ANALYZE)
+    return project
+
+
+def _digest(area: Area) -> bytes:
+    digest = hashlib.sha256()
+    for shape in area.shapes:
+        digest.update(shape.geometry.wkb + ascii(shape.properties).encode())
+    return digest.digest()

@@ -1,0 +1,61 @@
+"""The frame around every change that a manager makes to a project."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from sqlalchemy import func, select, text, update
+
+from db.accounts.users import User
+from db.engine import Database, Transaction
+from db.errors import ErrorCode, Refusal
+from db.projects.access import require_manager, require_rights
+from db.projects.projects import ProjectStatus
+from db.projects.tables import projects
+from db.signals import Signal, send_signal
+
+_RELEASE_FORFEITED = text("""
+    SELECT write_steps(:project, :actor, array_agg(
+        ROW(number, 'RELEASE', resting_state, position, NULL, NULL, NULL, NULL)::step ORDER BY number
+    ))
+    FROM task_heads h
+    WHERE project_id = :project AND holder_id IS NOT NULL AND NOT EXISTS (
+        SELECT FROM project_access(h.holder_id) a JOIN projects p ON p.id = a.project_id
+        WHERE p.id = :project AND p.status = 'PUBLISHED'
+          AND CASE h.state WHEN 'LOCKED_FOR_MAPPING' THEN a.may_map ELSE a.may_check END
+    )
+    HAVING count(*) > 0
+""")
+
+
+async def hold_project(transaction: Transaction, project: int) -> None:
+    """Waits for the project's appends to finish, and keeps new ones out until the transaction ends."""
+    await transaction.run(select(func.pg_advisory_xact_lock(1, project)))
+
+
+@asynccontextmanager
+async def changing(db: Database, actor: User, project: int) -> AsyncIterator[Transaction]:
+    """A transaction that has the project to itself. Locks whose holders lose the right to them are released."""
+    async with db.transaction() as transaction:
+        await hold_project(transaction, project)
+        yield transaction
+        await transaction.run(_RELEASE_FORFEITED, project=project, actor=actor.id)
+        await transaction.run(update(projects).where(projects.c.id == project).values(revision=projects.c.revision + 1))
+        await send_signal(transaction, Signal.PROJECT, project)
+
+
+@asynccontextmanager
+async def managing(
+    db: Database, manager: User, project: int, *, even_archived: bool = False
+) -> AsyncIterator[Transaction]:
+    # Asked before the wait, so that an outsider cannot hold the project up, and again after it.
+    require_manager(await require_rights(db, manager.id, project))
+    async with changing(db, manager, project) as transaction:
+        require_manager(await require_rights(transaction, manager.id, project))
+        if not even_archived:
+            await require_not_archived(transaction, project)
+        yield transaction
+
+
+async def require_not_archived(transaction: Transaction, project: int) -> None:
+    if await transaction.value(select(projects.c.status).where(projects.c.id == project)) == ProjectStatus.ARCHIVED:
+        raise Refusal(ErrorCode.WRONG_STATE, "The project is archived. Publish it again to change it.", "project")

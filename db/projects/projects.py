@@ -1,0 +1,100 @@
+"""Reading projects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import or_, select
+
+from db.engine import AnyRow, Runner, among
+from db.paging import Listing
+from db.projects.access import visible_to
+from db.projects.tables import members, projects
+from db.spatial import as_geojson, meets_box
+from db.text import MAX_NAME, checked_text
+
+
+class ProjectStatus(StrEnum):
+    DRAFT = "DRAFT"
+    PUBLISHED = "PUBLISHED"
+    ARCHIVED = "ARCHIVED"
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """`id` is the project's number."""
+
+    id: int
+    name: str
+    description: str
+    instructions: str
+    task_instructions: str
+    imagery: str
+    changeset_comment: str
+    due_at: datetime | None
+    lock_seconds: int
+    status: ProjectStatus
+    private: bool
+    restrict_mapping: bool
+    restrict_checking: bool
+    allow_self_checking: bool
+    bbox: list[float]
+    zoom: int | None
+    created_by: int
+    created_at: datetime
+
+
+_NAMES = [field.name for field in fields(Project)]
+PROJECT_COLUMNS = [projects.c[name] for name in _NAMES]
+
+
+def project_from(row: AnyRow) -> Project:
+    values: dict[str, Any] = dict(zip(_NAMES, row, strict=False), status=ProjectStatus(row.status))
+    return Project(**values)
+
+
+async def get_projects(db: Runner, ids: Sequence[int]) -> dict[int, Project]:
+    """With no access check: for the project of something that has passed one."""
+    rows = await db.rows(select(*PROJECT_COLUMNS).where(among(projects.c.id, ids)))
+    return {row.id: project_from(row) for row in rows}
+
+
+async def get_visible_projects(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Project]:
+    rows = await db.rows(select(*PROJECT_COLUMNS).where(among(projects.c.id, ids), visible_to(viewer, projects.c.id)))
+    return {row.id: project_from(row) for row in rows}
+
+
+def list_projects(
+    viewer: int | None,
+    search: str | None = None,
+    bbox: Sequence[float] | None = None,
+    statuses: Sequence[ProjectStatus] | None = None,
+    member: int | None = None,
+) -> Listing[Project]:
+    """Newest first. Every word of `search` must stand in the name or the description."""
+    query = select(*PROJECT_COLUMNS).where(visible_to(viewer, projects.c.id))
+    for word in checked_text(search or "", "search", MAX_NAME).split():
+        texts = (projects.c.name, projects.c.description)
+        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in texts)))
+    if bbox is not None:
+        query = query.where(meets_box(projects.c.area, bbox))
+    if statuses is not None:
+        query = query.where(projects.c.status.in_(statuses))
+    if member is not None:
+        query = query.where(projects.c.id.in_(select(members.c.project_id).where(members.c.user_id == member)))
+    return Listing(query, [projects.c.id], project_from, descending=True)
+
+
+async def get_areas(db: Runner, ids: Sequence[int]) -> dict[int, Any]:
+    return await _get_geometries(db, "area", ids)
+
+
+async def get_priority_areas(db: Runner, ids: Sequence[int]) -> dict[int, Any]:
+    return await _get_geometries(db, "priority_area", ids)
+
+
+async def _get_geometries(db: Runner, column: str, ids: Sequence[int]) -> dict[int, Any]:
+    rows = await db.rows(select(projects.c.id, as_geojson(projects.c[column])).where(among(projects.c.id, ids)))
+    return {row[0]: row[1] for row in rows}

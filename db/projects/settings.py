@@ -1,0 +1,47 @@
+"""What a manager may set on a project, and the checks on each value."""
+
+from datetime import datetime
+from typing import Any, TypedDict
+
+from db.errors import ErrorCode, Refusal
+from db.projects.projects import ProjectStatus
+from db.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text
+
+DEFAULT_LOCK_SECONDS = 7_200
+MAX_LOCK_SECONDS = 7 * 24 * 3_600
+
+# OpenStreetMap takes 255 characters in a changeset comment, and the project's hashtag needs room.
+_LINES = {"name": MAX_NAME, "imagery": 2_000, "changeset_comment": 200}
+_DOCUMENTS = {"description": MAX_DOCUMENT, "instructions": MAX_DOCUMENT, "task_instructions": MAX_COMMENT}
+
+
+class ProjectSettings(TypedDict, total=False):
+    name: str
+    description: str
+    instructions: str
+    task_instructions: str
+    imagery: str
+    changeset_comment: str
+    due_at: datetime | None
+    lock_seconds: int
+    status: ProjectStatus
+    private: bool
+    restrict_mapping: bool
+    restrict_checking: bool
+    allow_self_checking: bool
+
+
+def checked_settings(settings: ProjectSettings) -> dict[str, Any]:
+    values: dict[str, Any] = dict(settings)
+    for name, value in values.items():
+        if name not in ProjectSettings.__annotations__:
+            raise Refusal(ErrorCode.INVALID_INPUT, f"A project has no setting {name}.", name)
+        if value is None and name != "due_at":
+            raise Refusal(ErrorCode.INVALID_INPUT, "A setting cannot be null. Leave it out to keep it.", name)
+        if name in _LINES:
+            values[name] = checked_line(value, name, _LINES[name], required=name == "name")
+        elif name in _DOCUMENTS:
+            checked_text(value, name, _DOCUMENTS[name])
+        elif name == "lock_seconds" and not 1 <= value <= MAX_LOCK_SECONDS:
+            raise Refusal(ErrorCode.INVALID_INPUT, f"A lock lasts 1 to {MAX_LOCK_SECONDS:,} seconds.", name)
+    return values

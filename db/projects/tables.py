@@ -1,0 +1,59 @@
+from geoalchemy2 import Geometry
+from sqlalchemy import ARRAY, Boolean, Column, DateTime, Double, Integer, Table, Text
+
+from db.engine import metadata
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text),
+    Column("description", Text),
+    Column("instructions", Text),
+    Column("task_instructions", Text),
+    Column("imagery", Text),
+    Column("changeset_comment", Text),
+    Column("due_at", DateTime(timezone=True)),
+    Column("lock_seconds", Integer),
+    Column("status", Text),
+    Column("private", Boolean),
+    Column("restrict_mapping", Boolean),
+    Column("restrict_checking", Boolean),
+    Column("allow_self_checking", Boolean),
+    Column("area", Geometry("MULTIPOLYGON", 4326)),
+    Column("priority_area", Geometry("MULTIPOLYGON", 4326)),
+    Column("bbox", ARRAY(Double)),
+    Column("zoom", Integer),
+    Column("created_by", Integer),
+    Column("created_at", DateTime(timezone=True)),
+    Column("revision", Integer),
+)
+
+members = Table(
+    "members",
+    metadata,
+    Column("project_id", Integer, primary_key=True),
+    Column("user_id", Integer, primary_key=True),
+    Column("role", Text),
+    Column("joined_at", DateTime(timezone=True)),
+)
+
+project_blocks = Table(
+    "project_blocks",
+    metadata,
+    Column("project_id", Integer, primary_key=True),
+    Column("user_id", Integer, primary_key=True),
+)
+
+join_requests = Table(
+    "join_requests",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("project_id", Integer),
+    Column("user_id", Integer),
+    Column("role", Text),
+    Column("text", Text),
+    Column("status", Text),
+    Column("created_at", DateTime(timezone=True)),
+    Column("answered_by", Integer),
+)

@@ -1,0 +1,34 @@
+"""Compares everything derived with what it is derived from, and rebuilds it."""
+
+from sqlalchemy import select
+
+from db.derived import Derived, Difference
+from db.engine import Database
+from db.mapping.derived import HEADS, TOTALS
+from db.projects.manage import hold_project
+from db.projects.tables import projects
+
+_DERIVED: list[Derived] = [HEADS, TOTALS]
+
+
+async def all_projects(db: Database) -> list[int]:
+    return await db.values(select(projects.c.id).order_by(projects.c.id))
+
+
+async def verify_project(db: Database, project: int) -> list[Difference]:
+    """Reads one snapshot, so it is exact while others work, and holds nobody up."""
+    async with db.transaction(snapshot=True) as transaction:
+        found = [await derived.difference(transaction, project) for derived in _DERIVED]
+    return [difference for difference in found if difference]
+
+
+async def repair_project(db: Database, project: int) -> None:
+    """Work on the project waits meanwhile."""
+    async with db.transaction() as transaction:
+        await hold_project(transaction, project)
+        for derived in _DERIVED:
+            await derived.rebuild(transaction, project)
+
+
+async def verify(db: Database) -> list[Difference]:
+    return [difference for project in await all_projects(db) for difference in await verify_project(db, project)]

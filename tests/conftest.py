@@ -1,0 +1,89 @@
+"""Every test commits for real, in a database of its own that is cloned from a migrated template."""
+
+import os
+import secrets
+import shutil
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+from hypothesis import HealthCheck, settings
+from psycopg.conninfo import make_conninfo
+
+from db.embedded import embedded_database
+from db.engine import Database
+from db.migrate import migrate
+from tests.servers import running_site
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_outside_settings():
+    """A developer's own settings must never point a test at real data."""
+    kept = ("MAPLEDGER_TEST_DATABASE_URL", "MAPLEDGER_CACHE_DIR")
+    for name in [name for name in os.environ if name.startswith("MAPLEDGER_") and name not in kept]:
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def cluster_url():
+    if url := os.environ.get("MAPLEDGER_TEST_DATABASE_URL"):
+        yield url
+        return
+    folder = Path(tempfile.mkdtemp(prefix="mapledger-test-"))
+    try:
+        with embedded_database(folder / "data") as url:
+            yield url
+    finally:
+        shutil.rmtree(folder)
+
+
+@contextmanager
+def scratch_database(cluster_url, template="template0"):
+    name = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(cluster_url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        try:
+            yield make_conninfo(cluster_url, dbname=name)
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def new_database(cluster_url):
+    """A context manager that gives the URL of a fresh, migrated database."""
+    with scratch_database(cluster_url) as url:
+        migrate(url)
+        template = psycopg.conninfo.conninfo_to_dict(url)["dbname"]
+        yield lambda: scratch_database(cluster_url, template)
+
+
+@pytest.fixture
+def empty_database_url(cluster_url):
+    with scratch_database(cluster_url) as url:
+        yield url
+
+
+@pytest.fixture
+def database_url(new_database):
+    with new_database() as url:
+        yield url
+
+
+@pytest.fixture
+async def database(database_url):
+    database = Database(database_url)
+    yield database
+    await database.close()
+
+
+@pytest.fixture
+async def site(database):
+    async with running_site(database) as site:
+        yield site
