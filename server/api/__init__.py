@@ -1,0 +1,2 @@
+# First, because Strawberry declares an enum by itself, with no description, where a field uses it before that.
+from server.api import enums  # noqa: F401

@@ -1,0 +1,66 @@
+"""Users' rights and tokens."""
+
+from datetime import datetime
+
+import strawberry
+
+from db.accounts import tokens, users
+from server.api import ids
+from server.api.context import Info
+from server.api.declare import doc, object_type
+from server.api.payloads import Payload, mutation
+from server.api.users import User, user_number
+
+
+@object_type
+class Token:
+    """One of the viewer's tokens. Its secret is not stored."""
+
+    id: strawberry.ID = doc("For `revokeToken`.")
+    label: str = doc("What it is for.")
+    created_at: datetime = doc("When it was made.")
+    current: bool = doc("Whether this request came with it.")
+
+    @classmethod
+    def of(cls, token: tokens.Token, current: int) -> "Token":
+        return cls(
+            id=ids.encode("Token", token.id),
+            label=token.label,
+            created_at=token.created_at,
+            current=token.id == current,
+        )
+
+
+@object_type
+class UserPayload(Payload):
+    """The user as the mutation left them."""
+
+    user: User | None = doc("Null on a refusal.", default=None)
+    token: str | None = doc("A new token, if the mutation made one. It is shown only this once.", default=None)
+
+
+@object_type
+class AccountMutations:
+    @mutation
+    async def create_user(self, info: Info, name: str) -> UserPayload:
+        """Admins only. The token is shown once."""
+        user, token = await tokens.create_user_with_token(info.context.db, info.context.user, name)
+        return UserPayload(user=User.of(user), token=token)
+
+    @mutation
+    async def allow_project_creation(self, info: Info, user: strawberry.ID, allowed: bool = True) -> UserPayload:
+        """Admins only. Grants or takes away the right to create projects."""
+        changed = await users.allow_project_creation(info.context.db, info.context.user, user_number(user), allowed)
+        return UserPayload(user=User.of(changed))
+
+    @mutation
+    async def create_token(self, info: Info, label: str) -> UserPayload:
+        """A further token for yourself, say for a script."""
+        token = await tokens.create_token(info.context.db, info.context.user, label)
+        return UserPayload(user=User.of(info.context.user), token=token)
+
+    @mutation
+    async def revoke_token(self, info: Info, token: strawberry.ID) -> Payload:
+        """Revokes one of your own tokens, and ends the subscriptions that came with it."""
+        await tokens.revoke_token(info.context.db, info.context.user, ids.number_of(token, "Token", "token"))
+        return Payload()

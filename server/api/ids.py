@@ -1,0 +1,49 @@
+"""Opaque ids and cursors: a kind and some whole numbers."""
+
+import base64
+import re
+
+import strawberry
+
+from db.errors import ErrorCode, Refusal
+from db.paging import Key
+from server.api.declare import field
+
+_FORM = re.compile(rb"([A-Za-z]+)((?::-?[0-9]{1,19}){1,4})")
+
+
+def encode(kind: str, *numbers: int) -> strawberry.ID:
+    text = ":".join((kind, *map(str, numbers)))
+    return strawberry.ID(base64.urlsafe_b64encode(text.encode()).decode().rstrip("="))
+
+
+def decode(value: str) -> tuple[str, Key] | None:
+    try:
+        match = _FORM.fullmatch(base64.urlsafe_b64decode(value + "=="))
+    except ValueError:
+        return None
+    if match is None:
+        return None
+    numbers = tuple(map(int, match[2][1:].split(b":")))
+    return (match[1].decode(), numbers) if all(abs(number) < 2**63 for number in numbers) else None
+
+
+def number_of(value: str, kind: str, field: str) -> int:
+    """The row that an id of this kind names."""
+    match decode(value):
+        case (found, (number,)) if found == kind and 0 < number < 2**31:
+            return number
+    raise Refusal(ErrorCode.INVALID_INPUT, f"This is not the id of a {kind}.", field)
+
+
+@strawberry.interface(
+    description="`id` is opaque and global, for client caches. People and mutations use project and task numbers."
+)
+class Node:
+    @field
+    def id(self) -> strawberry.ID:
+        """Opaque, and unique across all types."""
+        return encode(type(self).__name__, *self.identity())
+
+    def identity(self) -> Key:
+        raise NotImplementedError

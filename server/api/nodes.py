@@ -1,0 +1,38 @@
+"""Looking anything up by its id, under the same access rule as every other path."""
+
+import strawberry
+
+from db.accounts.users import get_users
+from db.mapping.history import get_actions
+from db.mapping.model import task_id
+from db.mapping.tasks import get_tasks
+from server.api import ids
+from server.api.context import Info
+from server.api.declare import field, object_type
+from server.api.ids import Node
+from server.api.projects import find_project
+from server.api.tasks import Action, Task
+from server.api.users import User
+
+
+@object_type
+class NodeQueries:
+    @field
+    async def node(self, info: Info, id: strawberry.ID) -> Node | None:
+        """Null when missing or hidden: the two look the same. Users are found only when signed in."""
+        decoded, context = ids.decode(id), info.context
+        if decoded is None or not all(0 < number < 2**31 for number in decoded[1]):
+            return None
+        match decoded:
+            case "User", (number,) if context.session:
+                user = await context.find(get_users, number)
+                return User.of(user) if user else None
+            case "Project", (project,):
+                return await find_project(info, project)
+            case "Task", (project, number) if await find_project(info, project):
+                task = await context.find(get_tasks, task_id(project, number))
+                return Task.of(task) if task else None
+            case "Action", (project, position) if await find_project(info, project):
+                action = await context.find(get_actions, (project, position))
+                return Action.of(action) if action else None
+        return None

@@ -1,0 +1,125 @@
+"""Reading projects."""
+
+from datetime import datetime
+
+import strawberry
+
+from db.mapping.history import list_project_history
+from db.mapping.model import ActionKind, TaskState, task_id
+from db.mapping.snapshots import get_progress, get_task_states
+from db.mapping.tasks import get_tasks, list_tasks
+from db.paging import Key
+from db.projects import projects
+from db.projects.projects import ProjectStatus
+from server.api.context import Info
+from server.api.declare import copied, doc, field, object_type, priced
+from server.api.ids import Node
+from server.api.paging import Connection, connection
+from server.api.scalars import GeoJSON
+from server.api.snapshots import Progress, TaskStates
+from server.api.tasks import Action, Task
+from server.api.users import User, load_user, user_number
+
+
+@object_type
+class Project(Node):
+    """An area that is split into tasks, and the log of all work on them."""
+
+    record: strawberry.Private[projects.Project]
+    number: int = doc("Unique on this server.")
+    name: str = doc("One line.")
+    description: str = doc("What the project is for.")
+    status: ProjectStatus = doc("Whether it is open for work.")
+    private: bool = doc("A private project exists only for its members and admins.")
+    lock_seconds: int = doc("How long a new lock lasts.")
+    bbox: list[float] = doc("West, south, east, north. West exceeds east across the 180th meridian.")
+    zoom: int | None = doc("The map zoom of the grid's squares. Null for one task per feature.")
+    created_at: datetime = doc("When it was created.")
+
+    @classmethod
+    def of(cls, record: projects.Project) -> "Project":
+        return copied(cls, record, record=record, number=record.id)
+
+    def identity(self) -> Key:
+        return (self.number,)
+
+    @field
+    async def created_by(self, info: Info) -> User:
+        """Who created it."""
+        return await load_user(info, self.record.created_by)
+
+    @priced(cost=500)
+    async def area(self, info: Info) -> GeoJSON:
+        """Its outline, a MultiPolygon."""
+        return GeoJSON(await info.context.get(projects.get_areas, self.number))
+
+    @field
+    async def task(self, info: Info, number: int) -> Task | None:
+        """Null when there is none of that number."""
+        task = await info.context.find(get_tasks, task_id(self.number, number))
+        return Task.of(task) if task else None
+
+    @field
+    async def tasks(
+        self,
+        info: Info,
+        states: list[TaskState] | None = None,
+        bbox: list[float] | None = None,
+        first: int = 100,
+        after: str | None = None,
+    ) -> Connection[Task]:
+        """By task number. `bbox` is west, south, east, north, and keeps the tasks that meet that box."""
+        return await connection(info, Task.of, first, after, list_tasks, states, bbox, parent=self.number)
+
+    @priced(cost=1_000)
+    async def task_states(self, info: Info, as_of: datetime | None = None) -> TaskStates:
+        """The state of every task in one consistent snapshot: now, or as it was at `asOf`."""
+        return TaskStates.of(await info.context.get(get_task_states, self.number, as_of))
+
+    @field
+    async def progress(self, info: Info) -> Progress:
+        """How far it is."""
+        return Progress.of(await info.context.get(get_progress, self.number))
+
+    @field
+    async def history(
+        self,
+        info: Info,
+        kinds: list[ActionKind] | None = None,
+        by: strawberry.ID | None = None,
+        first: int = 50,
+        after: str | None = None,
+    ) -> Connection[Action]:
+        """Every action of the project, newest first."""
+        author = None if by is None else user_number(by, "by")
+        return await connection(info, Action.of, first, after, list_project_history, kinds, author, parent=self.number)
+
+
+async def find_project(info: Info, number: int) -> Project | None:
+    project = await info.context.find(projects.get_visible_projects, number, info.context.viewer)
+    return Project.of(project) if project else None
+
+
+@object_type
+class ProjectQueries:
+    @field
+    async def project(self, info: Info, number: int) -> Project | None:
+        """Null when missing or hidden: the two look the same."""
+        return await find_project(info, number)
+
+    @field
+    async def projects(
+        self,
+        info: Info,
+        search: str | None = None,
+        bbox: list[float] | None = None,
+        statuses: list[ProjectStatus] | None = None,
+        first: int = 20,
+        after: str | None = None,
+    ) -> Connection[Project]:
+        """
+        Newest first. Every word of `search` must stand in the name or the description. `bbox` is west, south,
+        east, north, and keeps the projects whose area meets that box.
+        """
+        viewer = info.context.viewer
+        return await connection(info, Project.of, first, after, projects.list_projects, viewer, search, bbox, statuses)

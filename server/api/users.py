@@ -1,0 +1,80 @@
+"""Users as everyone sees them."""
+
+import strawberry
+
+from db.accounts import users
+from db.mapping.history import list_user_history
+from db.mapping.model import ActionKind
+from db.paging import Key
+from server.api.context import Info
+from server.api.declare import doc, field, object_type
+from server.api.ids import Node, number_of
+from server.api.links import ActionLink, present_action
+from server.api.paging import Connection, connection
+
+
+@object_type
+class User(Node):
+    """A person who maps, checks or manages."""
+
+    record: strawberry.Private[users.User]
+    name: str = doc("Names change and get reused. The id does not.")
+
+    @classmethod
+    def of(cls, record: users.User) -> "User":
+        return cls(record=record, name=record.name)
+
+    def identity(self) -> Key:
+        return (self.record.id,)
+
+    @field
+    def rights(self, info: Info) -> "UserRights | None":
+        """Shown to that user and to admins."""
+        session, user = info.context.session, self.record
+        if session is None or not (session.user.id == user.id or users.acts_as_admin(session.user)):
+            return None
+        return UserRights(
+            admin=user.is_admin,
+            create_projects=user.is_admin or user.may_create_projects,
+            blocked=user.blocked,
+        )
+
+    @field
+    async def history(
+        self, info: Info, kinds: list[ActionKind] | None = None, first: int = 50, after: str | None = None
+    ) -> Connection[ActionLink]:
+        """Their actions in all projects that the viewer may see, newest first."""
+        viewer = info.context.viewer
+        return await connection(
+            info, present_action, first, after, list_user_history, viewer, kinds, parent=self.record.id
+        )
+
+
+@object_type
+class UserRights:
+    """What holds for a user across the whole server."""
+
+    admin: bool = doc("Manages every project and every user.")
+    create_projects: bool = doc("May create projects.")
+    blocked: bool = doc("Sees only what is public, and changes nothing.")
+
+
+async def load_user(info: Info, user: int) -> User:
+    return User.of(info.context.known_user(user) or await info.context.get(users.get_users, user))
+
+
+async def load_optional_user(info: Info, user: int | None) -> User | None:
+    return None if user is None else await load_user(info, user)
+
+
+def user_number(user: strawberry.ID, field: str = "user") -> int:
+    return number_of(user, "User", field)
+
+
+@object_type
+class UserQueries:
+    @field
+    async def users(self, info: Info, search: str, first: int = 20, after: str | None = None) -> Connection[User]:
+        """For signed-in users. Mutations name people by id, because names change and get reused."""
+        users.require_active(info.context.user)
+        return await connection(info, User.of, first, after, users.search_users, search)

@@ -1,0 +1,32 @@
+"""The `mapledger` command."""
+
+import signal
+import sys
+
+import typer
+
+from db.errors import DatabaseUnavailable, Refusal, SetupError
+from server.cli import data
+from server.cli.serve import serve
+
+app = typer.Typer(
+    help="Coordinates many people mapping one large area.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve)
+app.command()(data.token)
+app.command()(data.verify)
+app.add_typer(data.db_commands, name="db")
+
+
+def main() -> None:
+    # Leaving by an exception runs the clean-up that stops the embedded database.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        app()
+    except (SetupError, Refusal, DatabaseUnavailable) as error:
+        sys.exit(str(error))

@@ -1,0 +1,30 @@
+"""What the commands share. Standard output carries only their results."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Annotated, TypeVar
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from db.engine import Database
+from db.opening import connect
+from server.settings import Settings
+
+T = TypeVar("T")
+
+Demo = Annotated[bool, typer.Option("--demo", help="Use the demo's data, which is kept apart from the real data.")]
+
+
+def progress_bars() -> Progress:
+    console = Console(stderr=True)
+    return Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+
+
+def with_database(settings: Settings, work: Callable[[Database], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with connect(settings) as db:
+            return await work(db)
+
+    return asyncio.run(run())

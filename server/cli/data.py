@@ -1,0 +1,75 @@
+"""Commands that work on the database, with or without a running server."""
+
+from typing import Annotated
+
+import typer
+
+from db.accounts.tokens import issue_token
+from db.accounts.users import ensure_user
+from db.derived import Difference
+from db.embedded import running_url
+from db.engine import Database
+from db.errors import SetupError
+from db.verify import all_projects, repair_project, verify_project
+from server.cli.common import Demo, progress_bars, with_database
+from server.settings import load_settings
+
+db_commands = typer.Typer(help="Work with the database.", no_args_is_help=True)
+
+
+def token(
+    name: Annotated[str, typer.Argument(help="A local user, who is created if needed.")],
+    admin: Annotated[bool, typer.Option("--admin", help="Make the user an admin.")] = False,
+    demo: Demo = False,
+) -> None:
+    """Print a new token for a local user."""
+
+    async def issue(db: Database) -> str:
+        async with db.transaction() as transaction:
+            user = await ensure_user(transaction, name, admin=admin)
+            return await issue_token(transaction, user, "Issued on the command line")
+
+    print(with_database(load_settings(demo=demo), issue))
+
+
+@db_commands.command()
+def url(demo: Demo = False) -> None:
+    """Print a connection URL that psql accepts."""
+    settings = load_settings(demo=demo)
+    found = settings.database_url or running_url(settings.data_dir)
+    if found is None:
+        raise SetupError(f"The server is not running. Start it with `mapledger serve{' --demo' * demo}`.")
+    print(found)
+
+
+def verify(
+    repair: Annotated[bool, typer.Option("--repair", help="Rebuild what differs.")] = False,
+    demo: Demo = False,
+) -> None:
+    """Compare everything that is derived with the log. Exits with 1 on a difference."""
+
+    async def check(db: Database) -> int:
+        projects, differing = await all_projects(db), 0
+        with progress_bars() as bars:
+            for project in bars.track(projects, description="Verifying"):
+                differences = await verify_project(db, project)
+                _show(differences)
+                if differences and repair:
+                    await repair_project(db, project)
+                    differences = await verify_project(db, project)
+                    print(f"Project {project}: {'still differs' if differences else 'repaired'}.")
+                differing += bool(differences)
+        print(f"Projects checked: {len(projects):,}. Differing from the log: {differing:,}.")
+        return differing
+
+    if with_database(load_settings(demo=demo), check):
+        if not repair:
+            print("`mapledger verify --repair` rebuilds what differs.")
+        raise typer.Exit(1)
+
+
+def _show(differences: list[Difference]) -> None:
+    for difference in differences:
+        print(f"Project {difference.project}: rows that differ in {difference.table}: {difference.count:,}")
+        for example in difference.examples:
+            print(f"  {example}")

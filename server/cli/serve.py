@@ -1,0 +1,97 @@
+"""`mapledger serve`: the database, the migrations and the server processes."""
+
+import resource
+import socket
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Annotated
+
+import typer
+import uvicorn
+from starlette.applications import Starlette
+from uvicorn.supervisors import Multiprocess
+
+from db.errors import SetupError
+from db.opening import migrated_database
+from server.cli.common import Demo
+from server.demo import running_demo, welcome
+from server.logs import LOGGING
+from server.settings import Settings, load_settings
+
+MAX_SOCKET_MESSAGE_BYTES = 2**20
+_SHUTDOWN_SECONDS = 5
+_WANTED_FILES = 65_536
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="Server processes.")] = 1,
+    demo: Demo = False,
+) -> None:
+    """Migrate the database and serve /graphql and /healthz."""
+    settings = load_settings(demo=demo)
+    _allow_many_sockets()
+    with ExitStack() as stack:
+        listener = stack.enter_context(_bind(host, port))
+        address = _address(host, listener.getsockname()[1])
+        settings.database_url = stack.enter_context(migrated_database(settings))
+        if "public_url" not in settings.model_fields_set:
+            settings.public_url = address
+        config = uvicorn.Config(
+            partial(_application, settings),
+            factory=True,
+            workers=workers,
+            lifespan="on",
+            log_config=LOGGING,
+            access_log=False,
+            server_header=False,
+            proxy_headers=bool(settings.trusted_proxies),
+            forwarded_allow_ips=settings.trusted_proxies,
+            ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
+            # Compressing the same frame once per subscriber would cost more than all the rest.
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        token = stack.enter_context(running_demo(settings.database_url)) if demo else None
+        listener.listen(config.backlog)
+        print(f"Mapledger is serving {address}/graphql", flush=True)
+        if token:
+            print(welcome(settings.public_url, token), flush=True)
+        with suppress(KeyboardInterrupt):
+            if workers > 1:
+                Multiprocess(config, [listener]).run()
+            else:
+                uvicorn.Server(config).run([listener])
+
+
+def _application(settings: Settings) -> Starlette:
+    # Imported here, so that the other commands start quickly.
+    from server.app import create_app
+
+    return create_app(settings)
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    """Before anything slow, so that a taken port is reported at once."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise SetupError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    return listener
+
+
+def _address(host: str, port: int) -> str:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
+
+
+def _allow_many_sockets() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _WANTED_FILES if hard == resource.RLIM_INFINITY else min(hard, _WANTED_FILES)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,0 +1,31 @@
+"""One event's results, so that each distinct selection is executed once however many subscribe to it."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any, TypeAlias
+
+Rendering: TypeAlias = tuple[str, bool]
+"""The JSON, and whether making it asked who the viewer is."""
+
+
+class Frames:
+    def __init__(self) -> None:
+        self._shared: dict[Hashable, str] = {}
+        self._first: dict[Hashable, tuple[int | None, asyncio.Task[Rendering]]] = {}
+
+    def ready(self, selection: Hashable) -> str | None:
+        return self._shared.get(selection)
+
+    async def render(
+        self, selection: Hashable, viewer: int | None, execute: Callable[[], Coroutine[Any, Any, Rendering]]
+    ) -> str:
+        if selection not in self._first:
+            self._first[selection] = viewer, asyncio.create_task(execute())
+        first_viewer, rendering = self._first[selection]
+        # Shielded, because others wait for it too when this subscriber leaves.
+        frame, personal = await asyncio.shield(rendering)
+        if not personal:
+            self._shared[selection] = frame
+        elif viewer != first_viewer:
+            frame, _ = await execute()
+        return frame

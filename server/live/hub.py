@@ -1,0 +1,55 @@
+"""Passes the database's wake-up calls to the feeds of this process."""
+
+from collections.abc import AsyncGenerator, Sequence
+
+from db.engine import Database
+from db.errors import ErrorCode, Refusal
+from db.mapping.history import log_position
+from db.projects.access import shut_out
+from db.signals import Signal
+from server.live.feed import Batch, Feed, Watcher
+
+MAX_WATCHED_TASKS = 10_000
+
+
+class Hub:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._feeds: dict[int, Feed] = {}
+
+    def receive(self, signal: str, subject: int) -> None:
+        if signal == Signal.PROJECT and subject in self._feeds:
+            self._feeds[subject].wake.set()
+        elif signal in (Signal.ACCESS, Signal.MISSED):
+            for feed in self._feeds.values():
+                feed.wake.set()
+
+    async def watch(
+        self, project: int, token: int | None, after: int | None, tasks: Sequence[int] | None
+    ) -> AsyncGenerator[Batch, None]:
+        """Every action after `after`, once and in order, until access is lost."""
+        if tasks is not None and len(tasks) > MAX_WATCHED_TASKS:
+            raise Refusal(ErrorCode.TOO_LARGE, f"`tasks` takes at most {MAX_WATCHED_TASKS:,} numbers.")
+        wanted = None if tasks is None else frozenset(tasks)
+        end = await log_position(self._db, project)
+        feed = self._feeds.get(project) or self._feeds.setdefault(project, Feed(self._db, project, end))
+        watcher = Watcher(token)
+        feed.watchers.add(watcher)
+        try:
+            # The feed checks access from here on. This covers what it has read already.
+            for refusal in (await shut_out(self._db, project, [token])).values():
+                raise refusal
+            position = end if after is None else after
+            if not 0 <= position <= end:
+                raise Refusal(ErrorCode.INVALID_INPUT, f"`after` lies outside the log, which ends at {end}.")
+            while True:
+                batch = await feed.next_batch(watcher, position)
+                position = batch.position
+                if wanted is not None:
+                    batch = batch.narrowed(wanted)
+                if batch.actions:
+                    yield batch
+        finally:
+            feed.watchers.remove(watcher)
+            if not feed.watchers:
+                self._feeds.pop(project).pump.cancel()

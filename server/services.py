@@ -1,0 +1,16 @@
+"""What one server process shares between its requests."""
+
+from dataclasses import dataclass
+
+from db.engine import Database
+from server.live.hub import Hub
+from server.settings import Settings
+from server.throttle import Throttle
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    db: Database
+    hub: Hub
+    throttle: Throttle

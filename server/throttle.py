@@ -1,0 +1,66 @@
+"""Limits on each client's requests and open connections. A client is a user, or else an address."""
+
+import ipaddress
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+BURST_SECONDS = 2
+MAX_SOCKETS_PER_USER = 100
+MAX_SOCKETS_PER_ADDRESS = 1_000
+
+Client: TypeAlias = int | str
+
+
+class Throttled(Exception):
+    pass
+
+
+def address_client(address: str) -> str:
+    """One household gets a whole IPv6 /64, so that counts as one address."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or ipaddress.ip_network((parsed, 64), strict=False))
+
+
+class Throttle:
+    def __init__(self, rate: float, max_sockets: int) -> None:
+        self._rate = rate
+        self._max_sockets = max_sockets
+        # When each client's allowance is whole again, least recently served first.
+        self._repaid_at: OrderedDict[Client, float] = OrderedDict()
+        self._sockets: Counter[Client] = Counter()
+        self.open_sockets = 0
+
+    def count_request(self, client: Client, now: float | None = None) -> None:
+        if not self._rate:
+            return
+        now = time.monotonic() if now is None else now
+        while self._repaid_at and next(iter(self._repaid_at.values())) <= now:
+            self._repaid_at.popitem(last=False)
+        owed = max(self._repaid_at.get(client, now) - now, 0)
+        if owed >= BURST_SECONDS:
+            raise Throttled(f"Too many requests. The limit is {self._rate:g} a second.")
+        self._repaid_at[client] = now + owed + 1 / self._rate
+        self._repaid_at.move_to_end(client)
+
+    @contextmanager
+    def socket(self, client: Client) -> Iterator[None]:
+        if self.open_sockets >= self._max_sockets:
+            raise Throttled("The server has too many open connections. Try again shortly.")
+        most = MAX_SOCKETS_PER_USER if isinstance(client, int) else MAX_SOCKETS_PER_ADDRESS
+        if self._rate and self._sockets[client] >= most:
+            raise Throttled(f"You have too many open connections. The limit is {most:,}.")
+        self._sockets[client] += 1
+        self.open_sockets += 1
+        try:
+            yield
+        finally:
+            self.open_sockets -= 1
+            self._sockets[client] -= 1
+            if not self._sockets[client]:
+                del self._sockets[client]

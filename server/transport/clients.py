@@ -1,0 +1,37 @@
+"""Who a request comes from."""
+
+from starlette.requests import HTTPConnection
+
+from db.accounts.tokens import Session, authenticate
+from db.errors import ErrorCode, Refusal
+from db.projects.access import token_revoked
+from server.services import Services
+from server.throttle import Client, address_client
+
+MAX_ANONYMOUS_BYTES = 100_000
+
+
+def services_of(connection: HTTPConnection) -> Services:
+    services: Services = connection.scope["state"]["services"]
+    return services
+
+
+def client_of(connection: HTTPConnection, session: Session | None) -> Client:
+    """Signed-in users count singly, because a whole mapathon may share one address."""
+    if session:
+        return session.user.id
+    return address_client(connection.client.host if connection.client else "")
+
+
+async def admit_client(connection: HTTPConnection, authorization: object) -> Session | None:
+    """Counts one request. A wrong token is refused, never taken for no token, and counts against its address."""
+    services = services_of(connection)
+    scheme, _, secret = str(authorization or "").strip().partition(" ")
+    bearer = scheme.lower() == "bearer"
+    session = await authenticate(services.db, secret.strip()) if bearer else None
+    services.throttle.count_request(client_of(connection, session))
+    if bearer and session is None:
+        raise token_revoked()
+    if scheme and not bearer:
+        raise Refusal(ErrorCode.UNAUTHENTICATED, "Send the token as `Authorization: Bearer TOKEN`.")
+    return session

@@ -1,0 +1,99 @@
+"""GraphQL over HTTP, with subscriptions as server-sent events."""
+
+from typing import Any
+
+import orjson
+from graphql import OperationType
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from db.errors import ErrorCode, Refusal
+from server.api.context import Context
+from server.routes.refusals import refusal_response
+from server.routes.web import graphiql_page
+from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_client, client_of, services_of
+from server.transport.errors import RequestError, explain
+from server.transport.operations import MalformedRequest, Operation, execute
+from server.transport.sse import EVENTS, EventStream, last_events
+from server.transport.streams import results
+
+MAX_BODY_BYTES = 25 * 2**20
+
+_JSON = "application/json"
+_GRAPHQL_JSON = "application/graphql-response+json"
+_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+
+
+async def graphql_endpoint(request: Request) -> Response:
+    accept = request.headers.get("accept", "")
+    if request.method != "POST" and "query" not in request.query_params and "text/html" in accept:
+        return graphiql_page()
+    media_type = _GRAPHQL_JSON if _GRAPHQL_JSON in accept else _JSON
+    try:
+        return await _answer(request, accept, media_type)
+    except MalformedRequest as error:
+        return _json({"errors": explain(error)}, 400, media_type)
+    except RequestError as error:
+        if accept == EVENTS:
+            return Response(last_events(error), headers=_HEADERS, media_type=EVENTS)
+        # Older clients read only the body, and take any status but 200 for a fault in transport.
+        return _json({"errors": explain(error)}, 200 if media_type == _JSON else 400, media_type)
+    except ClientDisconnect:
+        return Response(status_code=400)
+    except Exception as error:
+        return refusal_response(request, error)
+
+
+async def _answer(request: Request, accept: str, media_type: str) -> Response:
+    services = services_of(request)
+    session = await admit_client(request, request.headers.get("authorization"))
+    if request.method != "POST":
+        parameters = _query_parameters(request)
+    elif request.headers.get("content-type", "").partition(";")[0].strip().lower() == _JSON:
+        parameters = _parse(await _body(request, MAX_BODY_BYTES if session else MAX_ANONYMOUS_BYTES))
+    else:
+        return _refuse(415, f"Send the request as `Content-Type: {_JSON}`.")
+    operation = Operation.read(parameters)
+    if request.method != "POST" and operation.kind is OperationType.MUTATION:
+        return _refuse(405, "Send mutations by POST.", allow="POST")
+    executor = operation.admit(Context(services, session))
+    if EVENTS in accept and (operation.kind is OperationType.SUBSCRIPTION or accept == EVENTS):
+        return EventStream(request, client_of(request, session), results(operation, executor))
+    if operation.kind is OperationType.SUBSCRIPTION:
+        return _refuse(406, f"A subscription needs a WebSocket, or `Accept: {EVENTS}`.")
+    return _json(await execute(executor), 200, media_type)
+
+
+async def _body(request: Request, limit: int) -> bytearray:
+    hint = "" if limit == MAX_BODY_BYTES else " Sign in to send more."
+    refusal = Refusal(ErrorCode.TOO_LARGE, f"The request's body is larger than {limit:,} bytes.{hint}")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise refusal
+    return body
+
+
+def _query_parameters(request: Request) -> dict[str, Any]:
+    given = request.query_params
+    return dict(given) | {key: _parse(given[key] or "null") for key in ("variables", "extensions") if key in given}
+
+
+def _parse(text: bytearray | str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise MalformedRequest(f"The request is not valid JSON: {error}.") from None
+
+
+def _refuse(status: int, message: str, **headers: str) -> Response:
+    response = _json({"errors": [{"message": message, "extensions": {"code": ErrorCode.INVALID_INPUT}}]}, status)
+    response.headers.update(headers)
+    return response
+
+
+def _json(body: object, status: int, media_type: str = _JSON) -> Response:
+    return Response(orjson.dumps(body), status, _HEADERS, f"{media_type}; charset=utf-8")

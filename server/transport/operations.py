@@ -1,0 +1,113 @@
+"""From a request's text to its result. Each distinct text is parsed and validated once."""
+
+import functools
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import Any, cast
+
+import orjson
+from graphql import (
+    DocumentNode,
+    ExecutionResult,
+    Executor,
+    GraphQLError,
+    OperationType,
+    get_operation_ast,
+    parse,
+    validate,
+)
+from strawberry.execution import optimized_is_awaitable
+
+from server.api.context import Context
+from server.api.schema import schema
+from server.transport.errors import RequestError, explain_field, too_large
+from server.transport.pricing import limit_cost, limit_size
+
+MAX_QUERY_CHARACTERS = 100_000
+MAX_QUERY_TOKENS = 15_000
+_CACHED_CHARACTERS = 5_000
+
+SCHEMA = schema._schema
+_is_awaitable: Any = optimized_is_awaitable
+
+
+class MalformedRequest(RequestError):
+    def __init__(self, message: str) -> None:
+        super().__init__([GraphQLError(message)])
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    document: DocumentNode
+    kind: OperationType
+    name: str | None
+    variables: dict[str, Any] | None
+
+    @classmethod
+    def read(cls, request: object) -> "Operation":
+        if not isinstance(request, dict) or not isinstance(query := request.get("query"), str):
+            raise MalformedRequest("The request must be a JSON object with a string `query`.")
+        for key, kind in (("operationName", str), ("variables", dict), ("extensions", dict)):
+            if not isinstance(request.get(key), kind | None):
+                raise MalformedRequest(f"`{key}` must be {'a string' if kind is str else 'an object'}, or null.")
+        document = _cached_document(query) if len(query) <= _CACHED_CHARACTERS else _document(query)
+        name = request.get("operationName") or None
+        if (definition := get_operation_ast(document, name)) is None:
+            raise RequestError([GraphQLError("`operationName` must name one of the document's operations.")])
+        return cls(document, definition.operation, name, request.get("variables"))
+
+    def executor(self, context: Context, root: object = None) -> Executor[Context]:
+        executor = Executor.build(
+            SCHEMA,
+            self.document,
+            root,
+            context,
+            self.variables,
+            self.name,
+            is_awaitable=_is_awaitable,
+        )
+        if isinstance(executor, list):
+            raise RequestError(executor)
+        return executor
+
+    def admit(self, context: Context) -> Executor[Context]:
+        """Raises RequestError unless the variables fit and the cost is within the limit."""
+        executor = self.executor(context)
+        try:
+            limit_cost(SCHEMA, executor.operation, executor.fragment_definitions, executor.variable_values)
+        except GraphQLError as error:
+            raise RequestError([error]) from None
+        return executor
+
+
+async def execute(executor: Executor[Context]) -> dict[str, Any]:
+    outcome = executor.execute_operation()
+    if _is_awaitable(outcome):
+        outcome = await cast(Awaitable[ExecutionResult], outcome)
+    result = cast(ExecutionResult, outcome)
+    if result.errors:
+        return {"data": result.data, "errors": [explain_field(error) for error in result.errors]}
+    return {"data": result.data}
+
+
+def to_json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _document(query: str) -> DocumentNode:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise too_large(f"The query has more than {MAX_QUERY_CHARACTERS:,} characters. Send areas as variables.")
+    try:
+        document = parse(query, max_tokens=MAX_QUERY_TOKENS)
+        limit_size(document)
+        errors = validate(SCHEMA, document, max_errors=20)
+    except GraphQLError as error:
+        errors = [error]
+    except RecursionError:
+        raise too_large("The query is nested too deeply.") from None
+    if errors:
+        raise RequestError(errors)
+    return document
+
+
+_cached_document = functools.lru_cache(maxsize=200)(_document)

@@ -1,0 +1,125 @@
+"""Limits on an operation's shape and cost, applied before it runs."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLField,
+    GraphQLSchema,
+    InlineFragmentNode,
+    OperationDefinitionNode,
+    SelectionSetNode,
+    Visitor,
+    get_argument_values,
+    get_named_type,
+    visit,
+)
+
+from db.paging import MAX_PAGE
+from server.transport.errors import too_large
+
+MAX_DEPTH = 15
+MAX_ALIASES = 50
+MAX_COST = 100_000
+MAX_SELECTIONS = 1_000
+MAX_REPEATS = 100
+
+_PAGED = ("nodes", "edges")
+_INTROSPECTION_COST = {"__schema": 30_000, "__type": 1_000}
+
+
+class _Census(Visitor):
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: Counter[str] = Counter()
+
+    def enter_field(self, node: FieldNode, *_: object) -> None:
+        self.names[(node.alias or node.name).value] += 1
+
+    def enter_fragment_spread(self, *_: object) -> None:
+        self.names["..."] += 1
+
+
+def limit_size(document: DocumentNode) -> None:
+    """Comes before validation, which compares every pair of fragments and of fields with the same name."""
+    census = _Census()
+    visit(document, census)
+    if census.names.total() > MAX_SELECTIONS:
+        raise too_large(f"The document has more than {MAX_SELECTIONS:,} selections.")
+    for name, count in census.names.most_common(1):
+        if count > MAX_REPEATS:
+            raise too_large(f"The document has `{name}` more than {MAX_REPEATS} times.")
+
+
+@dataclass
+class _Price:
+    """Walks an operation with its fragments spread out, so that they cost what their fields would inline."""
+
+    schema: GraphQLSchema
+    fragments: Mapping[str, FragmentDefinitionNode]
+    variables: Any
+    cost: int = 0
+    aliases: int = 0
+    visited: int = 0
+
+    def add(self, selections: SelectionSetNode, parent: Any, depth: int, times: int, page: int) -> None:
+        for node in selections.selections:
+            self.visited += 1
+            if self.visited > 5 * MAX_SELECTIONS:
+                raise too_large(f"The fragments spread to more than {5 * MAX_SELECTIONS:,} selections.")
+            if isinstance(node, FieldNode):
+                self._add_field(node, parent, depth, times, page)
+                continue
+            assert isinstance(node, FragmentSpreadNode | InlineFragmentNode)
+            fragment = self.fragments[node.name.value] if isinstance(node, FragmentSpreadNode) else node
+            condition = fragment.type_condition
+            on = self.schema.get_type(condition.name.value) if condition else parent
+            self.add(fragment.selection_set, on, depth, times, page)
+
+    def _add_field(self, node: FieldNode, parent: Any, depth: int, times: int, page: int) -> None:
+        name = node.name.value
+        field = self.schema.get_field(parent, name)
+        assert field is not None
+        definition = field.extensions.get("strawberry-definition")
+        price = definition.metadata if definition else {}
+        # Introspection has its own limit on depth, and long lists that an alias would repeat.
+        introspecting = parent.name.startswith("__")
+        self.cost += times * _INTROSPECTION_COST.get(name, price.get("cost", 1))
+        self.cost += 5_000 if introspecting and node.alias else 0
+        self.aliases += node.alias is not None
+        if self.aliases > MAX_ALIASES:
+            raise too_large(f"The operation has more than {MAX_ALIASES} aliases.")
+        if depth > MAX_DEPTH and not introspecting:
+            raise too_large(f"The operation is nested more than {MAX_DEPTH} deep.")
+        if node.selection_set:
+            times *= page if name in _PAGED else price.get("items", 1)
+            self.add(node.selection_set, get_named_type(field.type), depth + 1, times, self._page(field, node))
+
+    def _page(self, field: GraphQLField, node: FieldNode) -> int:
+        if "first" not in field.args:
+            return 1
+        first: int = get_argument_values(field, node, self.variables)["first"]
+        if first > MAX_PAGE:
+            raise too_large(f"A page holds at most {MAX_PAGE:,} items.")
+        return max(first, 0)
+
+
+def limit_cost(
+    schema: GraphQLSchema,
+    operation: OperationDefinitionNode,
+    fragments: Mapping[str, FragmentDefinitionNode],
+    variables: Any,
+) -> None:
+    price = _Price(schema, fragments, variables)
+    price.add(operation.selection_set, schema.get_root_type(operation.operation), 1, 1, 1)
+    if price.cost > MAX_COST:
+        raise too_large(
+            f"The operation's cost is {price.cost:,}, and the limit is {MAX_COST:,}. "
+            "Ask for smaller pages with `first`, or for fewer fields."
+        )

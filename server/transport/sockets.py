@@ -1,0 +1,116 @@
+"""GraphQL over WebSocket. Strawberry keeps the protocol's state, and the operations run as they do over HTTP."""
+
+from contextlib import ExitStack, aclosing, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import orjson
+from starlette.websockets import WebSocket, WebSocketDisconnect
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.http.exceptions import WebSocketDisconnected
+from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.subscriptions.protocols.graphql_transport_ws import handlers
+from strawberry.types.unset import UNSET
+
+from db.errors import DatabaseUnavailable, Refusal
+from server.api.context import Context
+from server.api.schema import schema
+from server.settings import Settings, origin_of
+from server.throttle import Throttled
+from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_client, client_of, services_of
+from server.transport.errors import explain
+from server.transport.operations import Operation, to_json
+from server.transport.streams import results
+
+MAX_OPERATIONS = 50
+_TRY_AGAIN_LATER = 1013
+
+
+@dataclass
+class _Peer:
+    socket: WebSocket
+    seat: ExitStack
+    """Holds the socket's place in the throttle."""
+    connection_params: dict[str, Any] | None = None
+
+    @property
+    def authorization(self) -> object:
+        given = {key.lower(): value for key, value in (self.connection_params or {}).items()}
+        return given.get("authorization") or self.socket.headers.get("authorization")
+
+
+class _Handler(handlers.BaseGraphQLTransportWSHandler[_Peer, None]):
+    async def handle_message(self, message: Any) -> None:
+        match message:
+            case {"type": "subscribe", "id": str(), "payload": dict()} | {"type": "complete", "id": str()}:
+                pass
+            case {"type": "connection_init" | "ping" | "pong"}:
+                message["payload"] = message.get("payload") or {}
+            case _:
+                return await self.handle_invalid_message("Not a graphql-transport-ws message")
+        if len(str(message.get("id")).encode()) > 80:
+            return await self.handle_invalid_message("The id is longer than 80 bytes")
+        if not self.context.authorization and len(orjson.dumps(message)) > MAX_ANONYMOUS_BYTES:
+            return await self.websocket.close(1009, f"Sign in to send more than {MAX_ANONYMOUS_BYTES:,} bytes")
+        return await super().handle_message(message)
+
+    async def run_operation(self, operation: handlers.Operation[_Peer, None]) -> None:
+        socket = self.context.socket
+        opening = f'{{"type":"next","id":{to_json(operation.id)},"payload":'
+        last: Any = {"type": "complete", "id": operation.id}
+        try:
+            # Each operation asks again, because the token may have been revoked since the socket opened.
+            session = await admit_client(socket, self.context.authorization)
+            request = Operation.read(
+                {
+                    "query": operation.query,
+                    "variables": operation.variables,
+                    "operationName": operation.operation_name,
+                }
+            )
+            async with aclosing(results(request, request.admit(Context(services_of(socket), session)))) as stream:
+                async for result in stream:
+                    await socket.send({"type": "websocket.send", "text": f"{opening}{result}}}"})
+        except WebSocketDisconnect:
+            return
+        except Exception as error:
+            last = {"type": "error", "id": operation.id, "payload": explain(error)}
+        with suppress(WebSocketDisconnected):
+            await operation.send_operation_message(last)
+
+
+class Sockets(GraphQL[_Peer, None]):
+    graphql_transport_ws_handler_class = _Handler
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(
+            schema,
+            subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL],
+            connection_init_wait_timeout=timedelta(seconds=10),
+            max_subscriptions_per_connection=MAX_OPERATIONS,
+            allowed_origins=[origin_of(settings.public_url), *settings.allowed_origins],
+        )
+
+    async def serve(self, socket: WebSocket) -> None:
+        try:
+            with ExitStack() as seat, suppress(WebSocketDisconnect):
+                seat.enter_context(services_of(socket).throttle.socket(client_of(socket, None)))
+                await self.run(socket, _Peer(socket, seat))
+        except (Throttled, DatabaseUnavailable) as error:
+            if socket.client_state.name == "CONNECTING":
+                await socket.accept(GRAPHQL_TRANSPORT_WS_PROTOCOL)
+            await socket.close(_TRY_AGAIN_LATER, str(error))
+
+    async def on_ws_connect(self, context: _Peer) -> Any:
+        try:
+            session = await admit_client(context.socket, context.authorization)
+        except Refusal:
+            raise ConnectionRejectionError from None
+        context.seat.close()
+        context.seat.enter_context(services_of(context.socket).throttle.socket(client_of(context.socket, session)))
+        return UNSET
+
+    def decode_json(self, data: str | bytes) -> object:
+        return orjson.loads(data)
