@@ -1,0 +1,89 @@
+"""What every benchmark gets: fresh databases, server processes, progress and a stopwatch."""
+
+import asyncio
+import os
+import platform
+import sys
+import time
+from collections import defaultdict
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+import psycopg
+
+from db.embedded import embedded_database
+from db.engine import Database
+from db.migrate import migrate
+from tests.conftest import scratch_database
+from tests.servers import Site, http_client, server_process
+
+
+class Bench:
+    def __init__(self, cluster_url):
+        self.cluster_url = cluster_url
+        self.current = ""
+        self._started = time.monotonic()
+
+    def say(self, what):
+        print(f"{time.monotonic() - self._started:5.0f} s  {self.current}: {what}", file=sys.stderr, flush=True)
+
+    @asynccontextmanager
+    async def database(self):
+        with scratch_database(self.cluster_url) as url:
+            migrate(url)
+            database = Database(url)
+            try:
+                yield database
+            finally:
+                await database.close()
+
+    def describe(self):
+        with psycopg.connect(self.cluster_url) as connection:
+            version, fsync, commit = (
+                connection.execute(f"SHOW {name}").fetchone()[0]
+                for name in ("server_version", "fsync", "synchronous_commit")
+            )
+        return (
+            f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
+            f"{psutil.virtual_memory().total / 2**30:.0f} GiB; Python {platform.python_version()}; "
+            f"PostgreSQL {version} with fsync {fsync} and synchronous_commit {commit}."
+        )
+
+
+@contextmanager
+def open_bench():
+    with ExitStack() as stack:
+        if not (url := os.environ.get("MAPLEDGER_TEST_DATABASE_URL")):
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="mapledger-bench-")))
+            url = stack.enter_context(embedded_database(folder / "data"))
+        yield Bench(url)
+
+
+@asynccontextmanager
+async def serving(database, database_url=None):
+    """One `mapledger serve` process with no rate limit, as its site and its psutil.Process."""
+    # In threads, because the server may reach its database through a relay on this event loop.
+    server = server_process(database_url=database_url or database.url)
+    async with AsyncExitStack() as stack:
+        process = await asyncio.to_thread(server.__enter__)
+        stack.push_async_callback(asyncio.to_thread, server.__exit__, None, None, None)
+        http = await stack.enter_async_context(http_client())
+        yield Site(process.url, database, http), psutil.Process(process.pid)
+
+
+class Stopwatch:
+    def __init__(self):
+        self.laps = defaultdict(list)
+
+    async def time(self, name, pending):
+        start = time.perf_counter()
+        result = await pending
+        self.laps[name].append(time.perf_counter() - start)
+        return result
+
+    def median(self, name):
+        """In seconds."""
+        return median(self.laps[name])
