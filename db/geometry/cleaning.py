@@ -97,9 +97,7 @@ def _repair(polygon: shapely.Polygon) -> shapely.Polygon | shapely.MultiPolygon:
     if polygon.is_valid:
         return polygon
     # The default method would make a hole of ground that a ring encloses twice.
-    filled = shapely.make_valid(
-        shapely.polygons(shapely.get_rings(polygon)), method="structure", keep_collapsed=False
-    )
+    filled = shapely.make_valid(shapely.polygons(shapely.get_rings(polygon)), method="structure", keep_collapsed=False)
     # A hole may be listed before its outer ring, and an island or a copy of that ring as a hole.
     shell, *others = sorted(np.asarray(filled), key=lambda ring: -ring.area)
     if not others:

@@ -137,8 +137,7 @@ def _check_crs(crs: object) -> None:
                 return
             crs = name
     raise invalid_area(
-        f'The "crs" is {_shown(crs)}, not WGS84 longitude and latitude in degrees. '
-        "Save the file in WGS84 (EPSG:4326)."
+        f'The "crs" is {_shown(crs)}, not WGS84 longitude and latitude in degrees. Save the file in WGS84 (EPSG:4326).'
     )
 
 

@@ -54,9 +54,7 @@ class Plan:
 
 def plan_tasks(area: Area, layout: Layout, zoom: int | None, clip: bool) -> Plan:
     if zoom is not None and (type(zoom) is not int or not 0 <= zoom <= MAX_ZOOM):
-        raise Refusal(
-            ErrorCode.INVALID_INPUT, f"The zoom must be a whole number from 0 to {MAX_ZOOM}.", field="zoom"
-        )
+        raise Refusal(ErrorCode.INVALID_INPUT, f"The zoom must be a whole number from 0 to {MAX_ZOOM}.", field="zoom")
     if layout == Layout.FEATURES:
         return _plan_features(area)
     _, south, _, north = area.bbox
@@ -97,9 +95,7 @@ async def insert_tasks(transaction: Transaction, project: int, plan: Plan) -> in
 
 def _plan_features(area: Area) -> Plan:
     if len(area.shapes) > MAX_TASKS:
-        raise oversized_area(
-            f"The area has {len(area.shapes):,} features, and the limit is {MAX_TASKS:,} tasks."
-        )
+        raise oversized_area(f"The area has {len(area.shapes):,} features, and the limit is {MAX_TASKS:,} tasks.")
     return Plan(
         None,
         tuple(shapely.to_wkb([shape.geometry for shape in area.shapes])),

@@ -42,11 +42,7 @@ def _child_tiles(geometry: shapely.MultiPolygon, tile: Tile) -> list[Piece]:
     last = children[-1]
     centre = float(west_edge(last.x, last.zoom)), float(north_edge(last.y, last.zoom))
     quarters = _quarters(geometry, *centre, seam=-180)
-    return [
-        Piece(quarter, child)
-        for quarter, child in zip(quarters, children, strict=True)
-        if not quarter.is_empty
-    ]
+    return [Piece(quarter, child) for quarter, child in zip(quarters, children, strict=True) if not quarter.is_empty]
 
 
 def _quarters(

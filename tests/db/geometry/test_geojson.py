@@ -93,9 +93,7 @@ def test_every_spelling_gives_the_same_square(value):
 
 def test_features_keep_their_order_and_properties():
     first, second = {"name": "Sèvè 🌍", "tags": [1, None]}, {"name": "b"}
-    area = read_geojson(
-        collection(feature(polygon(ring(2, 2, 5, 5)), first), feature(None), feature(SQUARE, second))
-    )
+    area = read_geojson(collection(feature(polygon(ring(2, 2, 5, 5)), first), feature(None), feature(SQUARE, second)))
     assert [(shape.geometry.area, shape.properties) for shape in area.shapes] == [(9, first), (4, second)]
     assert area.outline.area == 12
 
