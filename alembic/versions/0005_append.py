@@ -24,7 +24,7 @@ def upgrade() -> None:
         hold_seconds integer, hold_until timestamptz, text text
     );
 
-    -- Numbers and inserts steps whose tasks the caller has locked. Gives the first one's position.
+    -- Numbers and inserts comments, and steps whose tasks the caller has locked. Gives the first one's position.
     CREATE FUNCTION write_steps(project integer, actor integer, steps step[]) RETURNS integer
     LANGUAGE plpgsql {BY_INDEX} AS $$
     DECLARE
@@ -113,9 +113,9 @@ def upgrade() -> None:
         IF NOT take_turn(project, read_revision, actor, retry_key, takes_lock) THEN
             RETURN NULL;
         END IF;
-        FOR next IN SELECT * FROM unnest(steps) ORDER BY task LOOP
-            PERFORM FROM task_heads
-            WHERE task_id = task_id(project, next.task) AND position = coalesce(next.previous, position)
+        -- A comment locks no task, or picks would pass over it. It reads the state once it has the totals.
+        FOR next IN SELECT * FROM unnest(steps) WHERE kind <> 'COMMENT' ORDER BY task LOOP
+            PERFORM FROM task_heads WHERE task_id = task_id(project, next.task) AND position = next.previous
             FOR NO KEY UPDATE;
             IF NOT FOUND THEN
                 RETURN NULL;

@@ -105,7 +105,7 @@ async def _pick(db: Database, kind: ActionKind, situation: Situation, arguments:
     if changes := _changes(await db.value(_PICK, steps=_json(step), **arguments)):
         return changes
     if await db.value(_AVAILABLE[kind], **arguments):
-        # It was passed over because someone is writing to it, perhaps only a comment.
+        # It was passed over because someone is taking it, who may yet fail.
         await asyncio.sleep(_PICK_PAUSE_SECONDS)
         return []
     # A twin of this request may have taken the last task.

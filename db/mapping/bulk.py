@@ -27,18 +27,28 @@ _MOVES = {
 }
 
 # What the user mapped has to be mapped again. Elsewhere the last word of anyone else holds once more,
-# also where the user undid it.
+# also where the user undid it, unless that word was about the user's own mapping.
 _REVERTED = f"""
     SELECT number, position, target FROM task_heads h, LATERAL (
         SELECT CASE WHEN mapper_id = :user THEN 'TO_MAP' ELSE coalesce((
-            SELECT state FROM outcomes o
+            SELECT CASE WHEN :user = (
+                SELECT actor_id FROM outcomes m
+                WHERE task_id = o.task_id AND position <= o.position AND kind IN ('FINISH', 'UNMAPPABLE')
+                  AND NOT EXISTS (
+                    SELECT FROM actions u WHERE u.task_id = m.task_id AND undoes = m.position AND position < o.position
+                  )
+                ORDER BY position DESC LIMIT 1
+            ) THEN 'TO_MAP' ELSE state END
+            FROM outcomes o
             WHERE task_id = h.task_id AND actor_id IS DISTINCT FROM :user AND NOT EXISTS (
                 SELECT FROM actions u WHERE u.task_id = o.task_id AND undoes = o.position AND actor_id <> :user
             )
             ORDER BY position DESC LIMIT 1
         ), 'TO_MAP') END AS target OFFSET 0
     ) reverted
-    WHERE {_LIVE_TASKS} AND (target <> resting_state OR holder_id = :user)
+    WHERE {_LIVE_TASKS}
+      -- A GOOD on an unmappable task changed no state, but keeps other checkers away.
+      AND (target <> resting_state OR holder_id = :user OR outcome_kind = 'GOOD' AND outcome_by = :user)
       AND task_id IN (SELECT task_id FROM actions WHERE actor_id = :user AND project_id = :project)
 """
 

@@ -67,7 +67,7 @@ class Situation:
 
 async def read_situation(db: Runner, user: int, project: int, numbers: Sequence[int], key: str | None) -> Situation:
     """With no numbers, the situation for a pick."""
-    ids = [task_id(project, number) for number in numbers if project > 0]
+    ids = [task_id(project, number) for number in numbers if 0 < project < 2**31 and 0 < number < 2**31]
     row = await db.value(_SITUATION, user=user, project=project, tasks=ids, key=key, picking=not numbers)
     if row is None:
         raise no_such_project()
