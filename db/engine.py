@@ -14,14 +14,17 @@ from sqlalchemy import (
     ColumnElement,
     CursorResult,
     Executable,
+    Integer,
     MetaData,
     Row,
     any_,
+    cast,
     exc,
-    literal,
+    literal_column,
     select,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.util import greenlet_spawn
 
 from db.errors import DatabaseUnavailable
 
@@ -42,9 +45,18 @@ async def open_connection(url: str) -> psycopg.AsyncConnection[Any]:
     return connection
 
 
-def among(column: ColumnElement[Any], ids: Iterable[int]) -> ColumnElement[bool]:
+def among(column: ColumnElement[Any], ids: Iterable[int] | ColumnElement[Any]) -> ColumnElement[bool]:
     """Like IN, but one statement and one parameter for any number of ids."""
-    return column == any_(literal(list(ids), ARRAY(BigInteger)))
+    given = ids if isinstance(ids, ColumnElement) else list(ids)
+    # The subquery hides how many they are, so that PostgreSQL keeps one plan and does not make one per call.
+    hidden = select(cast(given, ARRAY(BigInteger))).scalar_subquery()
+    return column == any_(cast(hidden, ARRAY(BigInteger)))
+
+
+def plus_zero(column: ColumnElement[int]) -> tuple[ColumnElement[int], ColumnElement[bool]]:
+    """The expression and the condition that open an index on `column + 0`, and close those on the column."""
+    expression = column + literal_column("0", Integer)
+    return expression, expression > literal_column("0")
 
 
 class Runner(ABC):
@@ -93,6 +105,7 @@ class Database(Runner):
             "postgresql+psycopg://",
             async_creator=lambda: open_connection(url),
             isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
             pool_size=pool_size,
             max_overflow=0,
             pool_timeout=POOL_WAIT_SECONDS,
@@ -103,8 +116,12 @@ class Database(Runner):
 
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
         with _outages_named():
-            async with self.engine.connect() as connection:
-                return await connection.execute(statement, params)
+            return await greenlet_spawn(self._execute_in_greenlet, statement, params)
+
+    def _execute_in_greenlet(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
+        # One switch for taking the connection, executing and giving it back costs a third less than one for each.
+        with self.engine.sync_engine.connect() as connection:
+            return connection.execute(statement, params)
 
     @asynccontextmanager
     async def transaction(self, *, snapshot: bool = False) -> AsyncIterator[Transaction]:

@@ -11,12 +11,15 @@ from sqlalchemy import (
     ColumnElement,
     FromClause,
     Select,
+    cast,
+    false,
     func,
     literal,
     literal_column,
     select,
     true,
     tuple_,
+    union_all,
 )
 
 from db.engine import AnyRow, Runner
@@ -47,6 +50,8 @@ class Listing(Generic[T]):
     order: Sequence[ColumnElement[Any]]
     build: Callable[[AnyRow], T]
     descending: bool = False
+    alternatives: Sequence[ColumnElement[bool]] = (true(),)
+    """Conditions of which a row meets one. Each is paged by itself, so that each can follow an index."""
 
     async def pages(self, db: Runner, parents: Sequence[int], first: int, after: Key | None) -> dict[int, Page[T]]:
         self._check(first, after)
@@ -55,7 +60,8 @@ class Listing(Generic[T]):
         if after is not None:
             key, bound = tuple_(*self.order), tuple_(*(literal(part, BigInteger) for part in after))
             query = query.where(key < bound if self.descending else key > bound)
-        page = query.order_by(*self._sorted(self.order)).limit(first + 1).lateral("page")
+        query = query.order_by(*self._sorted(self.order)).limit(first + 1)
+        page = union_all(*(query.where(each) for each in self.alternatives or [false()])).lateral("page")
         statement = select(page, PARENT).select_from(_each(parents).join(page, true()))
         rows = defaultdict(list)
         for row in await db.rows(statement.order_by(*self._sorted([page.c[key.name] for key in keys]))):
@@ -63,7 +69,8 @@ class Listing(Generic[T]):
         return {parent: self._page(rows[parent], first) for parent in parents}
 
     async def counts(self, db: Runner, parents: Sequence[int]) -> dict[int, int]:
-        count = self.query.with_only_columns(func.count(), maintain_column_froms=True).scalar_subquery()
+        counting = self.query.with_only_columns(func.count(), maintain_column_froms=True)
+        count = sum((counting.where(each).scalar_subquery() for each in self.alternatives), cast(0, BigInteger))
         return {parent: n for parent, n in await db.rows(select(PARENT, count).select_from(_each(parents)))}
 
     def _page(self, rows: Sequence[AnyRow], first: int) -> Page[T]:

@@ -61,6 +61,8 @@ def upgrade() -> None:
     CREATE UNIQUE INDEX actions_undone_once ON actions (task_id, undoes) WHERE undoes IS NOT NULL;
     CREATE INDEX actions_of_task ON actions (task_id, position);
     CREATE INDEX actions_of_member ON actions (actor_id, project_id, position);
+    -- With "+ 0", only statements that ask for this index can use it.
+    CREATE INDEX actions_by_kind ON actions ((project_id + 0), kind, position) WHERE project_id + 0 > 0;
     CREATE INDEX actions_of_user ON actions (actor_id, serial);
 
     -- Beside the log, so that it can be redacted.

@@ -40,8 +40,8 @@ def upgrade() -> None:
         state_before_outcome task_state,
         priority boolean NOT NULL
     ) WITH (autovacuum_vacuum_scale_factor = 0.02);
-    -- The condition is always true. It keeps this index from statements that do not ask for it.
-    CREATE INDEX task_heads_by_state ON task_heads (state, task_id) WHERE number > 0;
+    -- With "+ 0", a statement chooses between this index and the primary key, whatever the statistics say.
+    CREATE INDEX task_heads_by_state ON task_heads (state, (task_id + 0)) WHERE task_id + 0 > 0;
     CREATE INDEX task_heads_to_map ON task_heads (project_id, priority, hashint4(number))
         WHERE state = 'TO_MAP';
     CREATE INDEX task_heads_to_check ON task_heads (project_id, outcome_position)

@@ -97,6 +97,13 @@ async def get_users(db: Runner, ids: Sequence[int]) -> dict[int, User]:
     return {row.id: user_from(row) for row in rows}
 
 
+async def require_user(db: Runner, user: int) -> User:
+    found = (await get_users(db, [user])).get(user)
+    if found is None or found.origin is Origin.ANONYMISED:
+        raise no_such_user()
+    return found
+
+
 def search_users(search: str) -> Listing[User]:
     words = unicodedata.normalize("NFC", checked_text(search, "search", MAX_NAME)).strip()
     query = select(*USER_COLUMNS).where(

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from db.errors import ErrorCode, Refusal
@@ -38,7 +39,11 @@ def oversized_area(cause: str) -> Refusal:
 def polygons_of(geometry: BaseGeometry) -> shapely.MultiPolygon:
     """The polygons in the result of an overlay, with counter-clockwise outer rings."""
     parts = shapely.get_parts(shapely.get_parts(geometry))
-    return shapely.MultiPolygon(list(shapely.orient_polygons(parts[shapely.area(parts) > 0])))
+    return together(shapely.orient_polygons(parts[shapely.area(parts) > 0]))
+
+
+def together(polygons: NDArray[Any]) -> shapely.MultiPolygon:
+    return cast(shapely.MultiPolygon, shapely.multipolygons(polygons)) if len(polygons) else shapely.MultiPolygon()
 
 
 def bbox_of(geometry: shapely.MultiPolygon) -> Bbox:

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area, polygons_of
+from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area, polygons_of, together
 from db.geometry.meridian import Ring, unwrap, wrap
 from db.geometry.properties import check_properties
 from db.geometry.tangles import check_tangles
@@ -114,10 +114,10 @@ def _repair(polygon: shapely.Polygon) -> shapely.Polygon | shapely.MultiPolygon:
 
 def _unite(geometries: Sequence[shapely.Polygon | shapely.MultiPolygon]) -> shapely.MultiPolygon:
     parts = shapely.get_parts(np.array(geometries, dtype=object))
-    together = shapely.MultiPolygon(list(parts))
-    if not together.is_valid:
-        together = shapely.MultiPolygon(list(_union_by_halves(shapely.get_parts(together))))
-    return polygons_of(together)
+    united = together(parts)
+    if not united.is_valid:
+        united = together(_union_by_halves(shapely.get_parts(united)))
+    return polygons_of(united)
 
 
 def _union_by_halves(parts: NDArray[Any]) -> NDArray[Any]:
@@ -130,5 +130,5 @@ def _union_by_halves(parts: NDArray[Any]) -> NDArray[Any]:
     first, second = (_union_by_halves(half) for half in np.array_split(ordered, 2))
     ends, starts = shapely.bounds(first)[:, axis + 2], shapely.bounds(second)[:, axis]
     late, early = ends >= starts.min(), starts <= ends.max()
-    middle = shapely.MultiPolygon(list(first[late])) | shapely.MultiPolygon(list(second[early]))
+    middle = together(first[late]) | together(second[early])
     return np.concatenate([first[~late], shapely.get_parts(polygons_of(middle)), second[~early]])

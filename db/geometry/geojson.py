@@ -99,6 +99,8 @@ class _Reader:
 
 def _position(value: object, kind: str) -> tuple[float, float]:
     match value:
+        case [float(x), float(y)] if -180 <= x <= 180 and -90 <= y <= 90:
+            return x, y
         case [x, y, *rest] if (
             _is_number(x) and _is_number(y) and (not rest or all(z is None or _is_number(z) for z in rest))
         ):

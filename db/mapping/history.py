@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, func, literal, select, tuple_
 
-from db.engine import AnyRow, Runner
+from db.engine import AnyRow, Runner, plus_zero
 from db.mapping.model import Action, ActionKind, action_from
 from db.mapping.tables import action_texts, actions, project_totals
 from db.paging import PARENT, Listing
@@ -19,6 +19,10 @@ _ACTIONS = select(func.to_json(actions.table_valued(), type_=JSON), _TEXT.scalar
 
 def list_project_history(kinds: Sequence[ActionKind] | None = None, by: int | None = None) -> Listing[Action]:
     """Newest first."""
+    if kinds is not None and by is None:
+        project, by_kind = plus_zero(actions.c.project_id)
+        alternatives = [actions.c.kind == kind for kind in set(kinds)]
+        return Listing(_ACTIONS.where(by_kind, project == PARENT), [actions.c.position], _action, True, alternatives)
     query = _of_kinds(kinds).where(actions.c.project_id == PARENT)
     if by is not None:
         query = query.where(actions.c.actor_id == by)

@@ -13,43 +13,8 @@ from db.mapping.rules import Standing
 from db.projects.access import Rights, Role, no_such_project
 from db.projects.projects import ProjectStatus
 
-_STANDING = """
-    p.revision, p.status, p.lock_seconds, p.allow_self_checking, now() AS now, a.*,
-    EXISTS (SELECT FROM task_heads WHERE holder_id = :user AND expires_at > now()) AS holds_lock
-"""
-
-_STANDINGS = text(f"""
-    SELECT to_json(s) FROM (
-        SELECT {_STANDING} FROM project_access(:user) a JOIN projects p ON p.id = a.project_id
-        WHERE p.id = ANY (:projects)
-    ) s
-""")
-
-_SITUATION = text(f"""
-    SELECT to_json(s) FROM (
-        SELECT {_STANDING},
-            ARRAY(
-                SELECT json_build_array(h, CASE WHEN h.holder_id IS DISTINCT FROM :user THEN (
-                    SELECT (SELECT kind = 'EXPIRE' FROM actions WHERE task_id = h.task_id
-                                                                  AND previous = mine.position)
-                    FROM actions mine
-                    WHERE task_id = h.task_id AND actor_id + 0 = :user AND expires_at IS NOT NULL
-                    ORDER BY position DESC LIMIT 1
-                ) END)
-                FROM unnest(CAST(:tasks AS bigint[])) wanted (id),
-                     LATERAL (SELECT * FROM task_heads WHERE task_id = wanted.id LIMIT 1) h
-            ) AS tasks,
-            ARRAY(
-                SELECT h FROM task_heads h WHERE holder_id = :user AND expires_at <= now()
-                UNION ALL
-                (SELECT h FROM task_heads h
-                 WHERE :picking AND expires_at <= now() AND project_id = p.id ORDER BY expires_at LIMIT 500)
-            ) AS overdue,
-            (SELECT json_build_array(encode(fingerprint, 'hex'), result) FROM retry_keys
-             WHERE user_id = :user AND key = :key) AS earlier
-        FROM project_access(:user) a JOIN projects p ON p.id = a.project_id WHERE p.id = :project
-    ) s
-""")
+_STANDINGS = text("SELECT to_json(s) FROM standings(:user) s WHERE project_id = ANY (:projects)")
+_SITUATION = text("SELECT read_situation(:user, :project, CAST(:tasks AS bigint[]), :key)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +32,10 @@ class Situation:
 
 async def read_situation(db: Runner, user: int, project: int, numbers: Sequence[int], key: str | None) -> Situation:
     """With no numbers, the situation for a pick."""
-    ids = [task_id(project, number) for number in numbers if 0 < project < 2**31 and 0 < number < 2**31]
-    row = await db.value(_SITUATION, user=user, project=project, tasks=ids, key=key, picking=not numbers)
+    if not 0 < project < 2**31:
+        raise no_such_project()
+    ids = [task_id(project, number) for number in numbers if 0 < number < 2**31] if numbers else None
+    row = await db.value(_SITUATION, user=user, project=project, tasks=ids, key=key)
     if row is None:
         raise no_such_project()
     return Situation(

@@ -15,19 +15,22 @@ from db.projects.access import require_rights
 _STATES = list(TaskState)
 _DIGIT = "CASE state " + " ".join(f"WHEN '{state}' THEN '{i}'" for i, state in enumerate(_STATES)) + " END"
 
+# As in `among`, the subquery lets PostgreSQL keep one plan.
+_ASKED = "project_id = ANY (CAST((SELECT CAST(:projects AS integer[])) AS integer[]))"
 _TASKS = "BETWEEN task_id(project, 1) AND task_id(project, 2147483647)"
 
 _NOW = text(f"""
-    SELECT project, position, array_to_string(ARRAY(
-        SELECT {_DIGIT} FROM task_heads WHERE task_id {_TASKS} ORDER BY task_id
-    ), '')
-    FROM (SELECT project_id AS project, position FROM project_totals WHERE project_id = ANY (:projects)) ends
+    SELECT project, position, (
+        SELECT string_agg({_DIGIT}, '')
+        FROM (SELECT state FROM task_heads WHERE task_id {_TASKS} ORDER BY task_id) in_order
+    )
+    FROM (SELECT project_id AS project, position FROM project_totals WHERE {_ASKED}) ends
 """)
 
 # Times never decrease along the log, so the last position by a given time is found by halving.
 _AS_OF = text(f"""
     WITH RECURSIVE search (project, low, high) AS (
-        SELECT project_id, 0, position FROM project_totals WHERE project_id = ANY (:projects)
+        SELECT project_id, 0, position FROM project_totals WHERE {_ASKED}
         UNION ALL
         SELECT project, CASE WHEN at <= :moment THEN position ELSE low END,
                CASE WHEN at <= :moment THEN high ELSE position - 1 END

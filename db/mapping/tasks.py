@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, Integer, cast, func, literal_column, select, text
+from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, func, literal_column, select, text
 
-from db.engine import Runner, among
+from db.engine import Runner, among, plus_zero
 from db.geometry.split import Tile
 from db.mapping.model import Task, TaskState, task_from
 from db.mapping.tables import task_heads, tasks
@@ -60,14 +60,16 @@ async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
 
 def list_tasks(states: Sequence[TaskState] | None = None, bbox: Sequence[float] | None = None) -> Listing[Task]:
     """By number."""
-    conditions = [in_project(task_heads.c.task_id, PARENT)]
-    if states is not None:
-        # The second condition opens the index by state.
-        conditions += [task_heads.c.state.in_(set(states)), task_heads.c.number > literal_column("0")]
     if bbox is not None:
-        inside = select(tasks.c.id).where(in_project(tasks.c.id, PARENT), meets_box(tasks.c.geometry, bbox))
-        conditions.append(task_heads.c.task_id.in_(inside))
-    return _listing(*conditions)
+        # As an array, the box is searched once. A join might search it again for every task.
+        inside = select(tasks.c.id).where(tasks.c.project_id == PARENT, meets_box(tasks.c.geometry, bbox))
+        in_box = task_heads.c.task_id == any_(func.array(inside.scalar_subquery()))
+        return _listing(in_box) if states is None else _listing(in_box, task_heads.c.state.in_(set(states)))
+    if states is None:
+        return _listing(in_project(task_heads.c.task_id, PARENT))
+    order, by_state = plus_zero(task_heads.c.task_id)
+    alternatives = [task_heads.c.state == state for state in set(states)]
+    return replace(_listing(by_state, in_project(order, PARENT)), order=[order], alternatives=alternatives)
 
 
 def list_sent_back(user: int, project: int | None = None) -> Listing[Task]:

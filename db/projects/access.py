@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, TableValuedAlias, func, literal, select, text
+from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select, text
 
 from db.engine import AnyRow, Runner, among
 from db.errors import ErrorCode, Refusal
@@ -33,12 +33,12 @@ class Rights:
 _RIGHTS = [field.name for field in fields(Rights)]
 
 
-def access(viewer: int | None) -> TableValuedAlias:
+def access(viewer: int | ColumnElement[int] | None) -> TableValuedAlias:
     """A table of the projects that exist for the viewer, with their rights in each."""
-    return func.project_access(literal(viewer, Integer)).table_valued("project_id", *_RIGHTS)
+    return func.project_access(cast(viewer, Integer)).table_valued("project_id", *_RIGHTS)
 
 
-def visible_to(viewer: int | None, project: ColumnElement[Any]) -> ColumnElement[bool]:
+def visible_to(viewer: int | ColumnElement[int] | None, project: ColumnElement[Any]) -> ColumnElement[bool]:
     return project.in_(select(access(viewer).c.project_id))
 
 
@@ -64,9 +64,9 @@ async def require_rights(db: Runner, viewer: int | None, project: int) -> Rights
     return rights
 
 
-def require_manager(rights: Rights) -> None:
-    if not rights.manages:
-        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
+def require_taking_part(rights: Rights) -> None:
+    if not rights.may_take_part:
+        raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from this project.")
 
 
 _STILL_ALLOWED = text("""

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from sqlalchemy import func, select, text, update
 
 from db.accounts.users import User
-from db.engine import Database, Transaction
+from db.engine import Database, Runner, Transaction
 from db.errors import ErrorCode, Refusal
-from db.projects.access import require_manager, require_rights
+from db.projects.access import require_rights
 from db.projects.projects import ProjectStatus
 from db.projects.tables import projects
 from db.signals import Signal, send_signal
@@ -27,9 +27,19 @@ _RELEASE_FORFEITED = text("""
 """)
 
 
+async def require_managing(db: Runner, user: User, project: int) -> None:
+    if not (await require_rights(db, user.id, project)).manages:
+        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
+
+
 async def hold_project(transaction: Transaction, project: int) -> None:
     """Waits for the project's appends to finish, and keeps new ones out until the transaction ends."""
     await transaction.run(select(func.pg_advisory_xact_lock(1, project)))
+
+
+async def share_project(transaction: Transaction, project: int) -> None:
+    """Keeps managers' changes out until the transaction ends, so that the rights that it reads stay true."""
+    await transaction.run(select(func.pg_advisory_xact_lock_shared(1, project)))
 
 
 @asynccontextmanager
@@ -48,9 +58,9 @@ async def managing(
     db: Database, manager: User, project: int, *, even_archived: bool = False
 ) -> AsyncIterator[Transaction]:
     # Asked before the wait, so that an outsider cannot hold the project up, and again after it.
-    require_manager(await require_rights(db, manager.id, project))
+    await require_managing(db, manager, project)
     async with changing(db, manager, project) as transaction:
-        require_manager(await require_rights(transaction, manager.id, project))
+        await require_managing(transaction, manager, project)
         if not even_archived:
             await require_not_archived(transaction, project)
         yield transaction

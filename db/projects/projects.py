@@ -1,12 +1,12 @@
 """Reading projects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import or_, select
+from sqlalchemy import bindparam, or_, select
 
 from db.engine import AnyRow, Runner, among
 from db.paging import Listing
@@ -55,15 +55,18 @@ def project_from(row: AnyRow) -> Project:
     return Project(**values)
 
 
+# Built once, because nearly every query starts with one of them.
+_BY_ID = select(*PROJECT_COLUMNS).where(among(projects.c.id, bindparam("ids")))
+_VISIBLE_BY_ID = _BY_ID.where(visible_to(bindparam("viewer"), projects.c.id))
+
+
 async def get_projects(db: Runner, ids: Sequence[int]) -> dict[int, Project]:
     """With no access check: for the project of something that has passed one."""
-    rows = await db.rows(select(*PROJECT_COLUMNS).where(among(projects.c.id, ids)))
-    return {row.id: project_from(row) for row in rows}
+    return {row.id: project_from(row) for row in await db.rows(_BY_ID, ids=list(ids))}
 
 
 async def get_visible_projects(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Project]:
-    rows = await db.rows(select(*PROJECT_COLUMNS).where(among(projects.c.id, ids), visible_to(viewer, projects.c.id)))
-    return {row.id: project_from(row) for row in rows}
+    return {row.id: project_from(row) for row in await db.rows(_VISIBLE_BY_ID, viewer=viewer, ids=list(ids))}
 
 
 def list_projects(
@@ -71,7 +74,6 @@ def list_projects(
     search: str | None = None,
     bbox: Sequence[float] | None = None,
     statuses: Sequence[ProjectStatus] | None = None,
-    member: int | None = None,
 ) -> Listing[Project]:
     """Newest first. Every word of `search` must stand in the name or the description."""
     query = select(*PROJECT_COLUMNS).where(visible_to(viewer, projects.c.id))
@@ -82,9 +84,13 @@ def list_projects(
         query = query.where(meets_box(projects.c.area, bbox))
     if statuses is not None:
         query = query.where(projects.c.status.in_(statuses))
-    if member is not None:
-        query = query.where(projects.c.id.in_(select(members.c.project_id).where(members.c.user_id == member)))
     return Listing(query, [projects.c.id], project_from, descending=True)
+
+
+def list_own_projects(user: int) -> Listing[Project]:
+    listing = list_projects(user)
+    own = projects.c.id.in_(select(members.c.project_id).where(members.c.user_id == user))
+    return replace(listing, query=listing.query.where(own))
 
 
 async def get_areas(db: Runner, ids: Sequence[int]) -> dict[int, Any]:

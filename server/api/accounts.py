@@ -5,6 +5,8 @@ from datetime import datetime
 import strawberry
 
 from db.accounts import tokens, users
+from db.accounts.blocking import block_user
+from db.erasing import anonymise_user
 from server.api import ids
 from server.api.context import Info
 from server.api.declare import doc, object_type
@@ -64,3 +66,17 @@ class AccountMutations:
         """Revokes one of your own tokens, and ends the subscriptions that came with it."""
         await tokens.revoke_token(info.context.db, info.context.user, ids.number_of(token, "Token", "token"))
         return Payload()
+
+    @mutation
+    async def block_user(self, info: Info, user: strawberry.ID, blocked: bool = True) -> UserPayload:
+        """Admins only. A blocked user sees only what is public and changes nothing. Their locks are released."""
+        changed = await block_user(info.context.db, info.context.user, user_number(user), blocked)
+        return UserPayload(user=User.of(changed))
+
+    @mutation
+    async def anonymise_user(self, info: Info, user: strawberry.ID) -> UserPayload:
+        """Yourself, or as an admin anyone. Erases the name, tokens and memberships for good. Their actions stay."""
+        anonymised = await anonymise_user(info.context.db, info.context.user, user_number(user))
+        if anonymised.id == info.context.viewer:
+            info.context.sign_out()
+        return UserPayload(user=User.of(anonymised))

@@ -74,6 +74,9 @@ class Context:
             raise Refusal(ErrorCode.NOT_FOUND, "This was deleted while it was being read.")
         return value
 
+    def sign_out(self) -> None:
+        self._session = None
+
     def forget_reads(self) -> None:
         self._loaders.clear()
 

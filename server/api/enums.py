@@ -4,7 +4,10 @@ import strawberry
 
 from db.errors import ErrorCode
 from db.geometry.layout import Layout
+from db.mapping.bulk import BulkChange
 from db.mapping.model import ActionKind, TaskState
+from db.projects.access import Role
+from db.projects.joining import JoinStatus
 from db.projects.projects import ProjectStatus
 
 strawberry.enum(ErrorCode, description="Why a request was refused.")
@@ -12,3 +15,10 @@ strawberry.enum(TaskState, description="The order is fixed: `packed` depends on 
 strawberry.enum(ActionKind, description="What an action did to its task.")
 strawberry.enum(Layout, name="TaskLayout", description="A grid of map tiles, or one task per feature.")
 strawberry.enum(ProjectStatus, description="A draft exists only for its managers. An archived project is read-only.")
+strawberry.enum(Role, description="Each role includes the rights of those before it.")
+strawberry.enum(JoinStatus, description="Whether a request to join has been answered, and how.")
+strawberry.enum(
+    BulkChange,
+    description="MAPPED takes TO_MAP to TO_CHECK. GOOD takes TO_CHECK to DONE. BAD takes TO_CHECK and DONE to TO_MAP. "
+    "RESET takes everything to TO_MAP. A locked task counts as its state before the lock.",
+)

@@ -1,13 +1,28 @@
 """What managers do to a project as a whole."""
 
+from datetime import datetime
+from typing import Any, cast
+
+import strawberry
+
+from db.erasing import redact_action
 from db.geometry.layout import Layout
+from db.mapping import bulk
+from db.mapping.bulk import BulkChange
+from db.projects import edit
 from db.projects.create import create_project, require_creator
-from db.projects.settings import DEFAULT_LOCK_SECONDS
+from db.projects.manage import require_managing
+from db.projects.projects import ProjectStatus
+from db.projects.settings import DEFAULT_LOCK_SECONDS, ProjectSettings
 from server.api.areas import AreaInput
 from server.api.context import Info
 from server.api.declare import doc, input_type, object_type
+from server.api.links import load_task
 from server.api.payloads import Payload, mutation
-from server.api.projects import Project
+from server.api.projects import Project, find_project
+from server.api.tasks import Action
+from server.api.users import user_number
+from server.api.workflow import TaskPayload
 
 
 @input_type
@@ -27,11 +42,45 @@ class ProjectInput:
     lock_seconds: int = doc("How long a lock lasts. From 1.", default=DEFAULT_LOCK_SECONDS)
 
 
+def _change(description: str) -> Any:
+    return doc(description, default=strawberry.UNSET)
+
+
+@input_type
+class ProjectChanges:
+    """What is left out stays as it is. Only `dueAt` may be null."""
+
+    name: str | None = _change("One line.")
+    description: str | None = _change("What the project is for.")
+    instructions: str | None = _change("What to map, and how.")
+    task_instructions: str | None = _change("May hold `{x}`, `{y}`, `{z}` and a task's properties.")
+    imagery: str | None = _change("An editor's imagery id such as `Bing`, or a tile URL template.")
+    changeset_comment: str | None = _change("What editors propose as the comment of an upload.")
+    due_at: datetime | None = _change("When the work should be done. Null removes it.")
+    lock_seconds: int | None = _change("How long locks last from now on.")
+    status: ProjectStatus | None = _change("Leaving PUBLISHED releases every lock.")
+    private: bool | None = _change("A private project exists only for its members and admins.")
+    restrict_mapping: bool | None = _change("Only members with a role may map.")
+    restrict_checking: bool | None = _change("Only checkers and managers may check.")
+    allow_self_checking: bool | None = _change("Users may check their own work.")
+
+
 @object_type
 class ProjectPayload(Payload):
     """The project as the mutation left it."""
 
     project: Project | None = doc("Null on a refusal, or when the viewer may no longer see it.", default=None)
+
+
+@object_type
+class BulkPayload(ProjectPayload):
+    """The result of a change to many tasks."""
+
+    changed: int = doc("How many tasks changed, each by one SET_STATE.", default=0)
+
+
+async def changed_project(info: Info, project: int) -> ProjectPayload:
+    return ProjectPayload(project=await find_project(info, project))
 
 
 @object_type
@@ -55,3 +104,44 @@ class ManagingMutations:
             key=key,
         )
         return ProjectPayload(project=Project.of(project))
+
+    @mutation
+    async def update_project(self, info: Info, project: int, changes: ProjectChanges) -> ProjectPayload:
+        """Managers only. Edits, publishes or archives a project. An archived one takes only `status` and `private`."""
+        given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
+        await edit.update_project(info.context.db, info.context.user, project, cast(ProjectSettings, given))
+        return await changed_project(info, project)
+
+    @mutation
+    async def set_priority_area(self, info: Info, project: int, area: AreaInput | None = None) -> ProjectPayload:
+        """Managers only. Its polygons replace the project's priority areas. Null removes them."""
+        db, manager = info.context.db, info.context.user
+        await require_managing(db, manager, project)
+        await edit.set_priority_area(db, manager, project, await area.read() if area else None)
+        return await changed_project(info, project)
+
+    @mutation
+    async def change_all_tasks(
+        self, info: Info, project: int, change: BulkChange, key: str | None = None
+    ) -> BulkPayload:
+        """Managers only. Marks all mapped, good or bad, or resets. Ends those tasks' locks, and earns no credit."""
+        changed = await bulk.change_all_tasks(info.context.db, info.context.user, project, change, key=key)
+        return BulkPayload(project=await find_project(info, project), changed=changed)
+
+    @mutation
+    async def revert_user(self, info: Info, project: int, user: strawberry.ID, key: str | None = None) -> BulkPayload:
+        """Managers only. What the user mapped is to be mapped again, and their verdicts and undos are set aside."""
+        changed = await bulk.revert_user(info.context.db, info.context.user, project, user_number(user), key=key)
+        return BulkPayload(project=await find_project(info, project), changed=changed)
+
+    @mutation
+    async def redact_action(self, info: Info, project: int, position: int) -> TaskPayload:
+        """Managers only. Erases an action's text for good. The action stays."""
+        action = await redact_action(info.context.db, info.context.user, project, position)
+        return TaskPayload(task=await load_task(info, action.task_id), action=Action.of(action))
+
+    @mutation
+    async def delete_project(self, info: Info, project: int, confirm_name: str) -> Payload:
+        """Managers only. Erases the project and all its history for good."""
+        await edit.delete_project(info.context.db, info.context.user, project, confirm_name)
+        return Payload()

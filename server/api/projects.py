@@ -14,6 +14,7 @@ from db.projects.projects import ProjectStatus
 from server.api.context import Info
 from server.api.declare import copied, doc, field, object_type, priced
 from server.api.ids import Node
+from server.api.members import ProjectMembers
 from server.api.paging import Connection, connection
 from server.api.scalars import GeoJSON
 from server.api.snapshots import Progress, TaskStates
@@ -22,13 +23,21 @@ from server.api.users import User, load_user, user_number
 
 
 @object_type
-class Project(Node):
+class Project(ProjectMembers, Node):
     """An area that is split into tasks, and the log of all work on them."""
 
     record: strawberry.Private[projects.Project]
     number: int = doc("Unique on this server.")
     name: str = doc("One line.")
     description: str = doc("What the project is for.")
+    instructions: str = doc("What to map, and how.")
+    task_instructions: str = doc("Shown with each task. May hold `{x}`, `{y}`, `{z}` and a task's properties.")
+    imagery: str = doc("An editor's imagery id such as `Bing`, or a tile URL template. Empty for the default.")
+    changeset_comment: str = doc("What editors propose as the comment of an upload.")
+    due_at: datetime | None = doc("When the work should be done.")
+    restrict_mapping: bool = doc("Whether only members with a role may map.")
+    restrict_checking: bool = doc("Whether only checkers and managers may check.")
+    allow_self_checking: bool = doc("Whether users may check their own work.")
     status: ProjectStatus = doc("Whether it is open for work.")
     private: bool = doc("A private project exists only for its members and admins.")
     lock_seconds: int = doc("How long a new lock lasts.")
@@ -52,6 +61,12 @@ class Project(Node):
     async def area(self, info: Info) -> GeoJSON:
         """Its outline, a MultiPolygon."""
         return GeoJSON(await info.context.get(projects.get_areas, self.number))
+
+    @priced(cost=500)
+    async def priority_area(self, info: Info) -> GeoJSON | None:
+        """Where `mapRandom` sends mappers first: a MultiPolygon of all priority areas."""
+        area = await info.context.find(projects.get_priority_areas, self.number)
+        return None if area is None else GeoJSON(area)
 
     @field
     async def task(self, info: Info, number: int) -> Task | None:

@@ -7,6 +7,7 @@ from server.api.accounts import AccountMutations
 from server.api.changes import ChangeSubscriptions
 from server.api.declare import object_type
 from server.api.managing import ManagingMutations
+from server.api.membership import MembershipMutations
 from server.api.nodes import NodeQueries
 from server.api.projects import ProjectQueries
 from server.api.scalars import SCALARS
@@ -21,7 +22,7 @@ class Query(NodeQueries, ViewerQueries, ProjectQueries, UserQueries):
 
 
 @object_type
-class Mutation(WorkflowMutations, ManagingMutations, AccountMutations):
+class Mutation(WorkflowMutations, ManagingMutations, MembershipMutations, AccountMutations):
     """
     Every write needs a user. `key` makes a retry safe, for a day at least: the same user and key get the first
     result, and nothing is written. With other arguments it is KEY_REUSED. A refusal is not remembered.

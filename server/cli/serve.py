@@ -1,5 +1,6 @@
 """`mapledger serve`: the database, the migrations and the server processes."""
 
+import gc
 import resource
 import socket
 from contextlib import ExitStack, suppress
@@ -69,7 +70,11 @@ def _application(settings: Settings) -> Starlette:
     # Imported here, so that the other commands start quickly.
     from server.app import create_app
 
-    return create_app(settings)
+    app = create_app(settings)
+    # What is loaded by now lives for good. Sparing the collector that, and running it less often, shortens pauses.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+    return app
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -1,0 +1,45 @@
+"""Erasing texts and people. The log itself stays as it is: every state and position, and who acted by id."""
+
+from sqlalchemy import delete
+
+from db.accounts.tables import retry_keys, tokens
+from db.accounts.users import Origin, User, change_user, require_active, require_admin
+from db.engine import Database
+from db.errors import ErrorCode, Refusal
+from db.mapping.history import get_actions
+from db.mapping.model import Action
+from db.mapping.tables import action_texts
+from db.projects.manage import require_managing
+from db.projects.tables import join_requests, members, project_blocks
+from db.signals import Signal, send_signal
+
+
+async def redact_action(db: Database, manager: User, project: int, position: int) -> Action:
+    async with db.transaction() as transaction:
+        await require_managing(transaction, manager, project)
+        await transaction.run(delete(action_texts).filter_by(project_id=project, position=position))
+        for action in (await get_actions(transaction, [(project, position)])).values():
+            return action
+        raise Refusal(ErrorCode.NOT_FOUND, f"The project has no action {position}.", "position")
+
+
+async def anonymise_user(db: Database, actor: User, user: int) -> User:
+    """For good: the name, the tokens and the memberships go, and nobody can sign in as this user again."""
+    if user == actor.id:
+        require_active(actor)
+    else:
+        require_admin(actor)
+    async with db.transaction() as transaction:
+        anonymised = await change_user(
+            transaction,
+            user,
+            name=f"Anonymous {user}",
+            origin=Origin.ANONYMISED,
+            is_admin=False,
+            may_create_projects=False,
+            blocked=True,
+        )
+        for table in (tokens, retry_keys, members, join_requests, project_blocks):
+            await transaction.run(delete(table).filter_by(user_id=user))
+        await send_signal(transaction, Signal.ACCESS)
+    return anonymised

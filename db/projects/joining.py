@@ -1,0 +1,96 @@
+"""Requests to join a project, which its managers accept or decline."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import or_, select, text, update
+from sqlalchemy.dialects.postgresql import insert
+
+from db.accounts.users import User
+from db.engine import AnyRow, Database
+from db.errors import ErrorCode, Refusal
+from db.paging import PARENT, Listing
+from db.projects.access import Role, access, require_rights, require_taking_part
+from db.projects.manage import managing, require_not_archived, share_project
+from db.projects.members import appoint
+from db.projects.tables import join_requests
+from db.text import MAX_COMMENT, checked_text
+
+_RANK = list(Role)
+
+
+class JoinStatus(StrEnum):
+    PENDING = "PENDING"
+    ACCEPTED = "ACCEPTED"
+    DECLINED = "DECLINED"
+
+
+@dataclass(frozen=True, slots=True)
+class JoinRequest:
+    id: int
+    project: int
+    user: int
+    role: Role
+    text: str
+    status: JoinStatus
+    created_at: datetime
+
+
+def list_join_requests(viewer: int | None, status: JoinStatus | None) -> Listing[JoinRequest]:
+    """Managers see all of a project's, and others their own. Newest first."""
+    allowed = access(viewer)
+    query = (
+        select(join_requests)
+        .join(allowed, allowed.c.project_id == join_requests.c.project_id)
+        .where(join_requests.c.project_id == PARENT, or_(allowed.c.manages, join_requests.c.user_id == (viewer or 0)))
+    )
+    if status is not None:
+        query = query.where(join_requests.c.status == status)
+    return Listing(query, [join_requests.c.id], _request, descending=True)
+
+
+async def request_to_join(db: Database, user: User, project: int, role: Role, words: str) -> JoinRequest:
+    """Asking again while a request is pending changes that one."""
+    asked = {"role": role, "text": checked_text(words, "text", MAX_COMMENT)}
+    if role is Role.MANAGER:
+        raise Refusal(ErrorCode.INVALID_INPUT, "Ask to be a mapper or a checker. Managers are appointed.", "role")
+    async with db.transaction() as transaction:
+        await share_project(transaction, project)
+        rights = await require_rights(transaction, user.id, project)
+        require_taking_part(rights)
+        await require_not_archived(transaction, project)
+        if rights.role and _RANK.index(rights.role) >= _RANK.index(role):
+            raise Refusal(ErrorCode.WRONG_STATE, f"You are a {rights.role.lower()} here already.", "role")
+        statement = insert(join_requests).values(project_id=project, user_id=user.id, **asked)
+        statement = statement.on_conflict_do_update(
+            index_elements=["project_id", "user_id"], index_where=text("status = 'PENDING'"), set_=asked
+        )
+        return _request(await transaction.one(statement.returning(join_requests)))
+
+
+async def answer_join_request(db: Database, manager: User, request: int, accept: bool) -> JoinRequest:
+    allowed, this = access(manager.id), join_requests.c.id == request
+    project = await db.value(
+        select(allowed.c.project_id).where(this, allowed.c.project_id == join_requests.c.project_id, allowed.c.manages)
+    )
+    if project is None:
+        raise Refusal(ErrorCode.NOT_FOUND, "There is no such request in a project that you manage.", "request")
+    async with managing(db, manager, project) as transaction:
+        row = await transaction.row(
+            update(join_requests)
+            .where(this, join_requests.c.status == JoinStatus.PENDING)
+            .values(status=JoinStatus.ACCEPTED if accept else JoinStatus.DECLINED, answered_by=manager.id)
+            .returning(join_requests)
+        )
+        if row is None:
+            raise Refusal(ErrorCode.WRONG_STATE, "This request has been answered already.", "request")
+        if accept:
+            await appoint(transaction, manager, project, row.user_id, Role(row.role))
+        return _request(row)
+
+
+def _request(row: AnyRow) -> JoinRequest:
+    return JoinRequest(
+        row.id, row.project_id, row.user_id, Role(row.role), row.text, JoinStatus(row.status), row.created_at
+    )

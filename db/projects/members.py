@@ -1,0 +1,106 @@
+"""Who belongs to a project, in which role, and who is kept out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from db.accounts.tables import users
+from db.accounts.users import USER_COLUMNS, User, acts_as_admin, require_user, user_from
+from db.engine import Database, Transaction
+from db.errors import ErrorCode, Refusal
+from db.paging import PARENT, Listing
+from db.projects.access import Role, require_rights
+from db.projects.manage import changing, managing
+from db.projects.tables import join_requests, members, project_blocks
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    user: User
+    role: Role | None
+    joined_at: datetime
+
+
+def list_members(roles: tuple[Role, ...] | None) -> Listing[Member]:
+    query = select(*USER_COLUMNS, members.c.role, members.c.joined_at).where(members.c.project_id == PARENT)
+    if roles is not None:
+        query = query.where(members.c.role.in_(set(roles)))
+    return Listing(
+        query.join_from(members, users, users.c.id == members.c.user_id),
+        [members.c.user_id],
+        lambda row: Member(user_from(row), row.role and Role(row.role), row.joined_at),
+    )
+
+
+def list_blocked() -> Listing[User]:
+    blocked = select(project_blocks.c.user_id).where(project_blocks.c.project_id == PARENT)
+    return Listing(select(*USER_COLUMNS).where(users.c.id.in_(blocked)), [users.c.id], user_from)
+
+
+async def add_member(db: Database, manager: User, project: int, user: int, role: Role) -> None:
+    """Also changes a member's role, and accepts their request to join."""
+    async with managing(db, manager, project, even_archived=True) as transaction:
+        await appoint(transaction, manager, project, user, role)
+
+
+async def appoint(transaction: Transaction, manager: User, project: int, user: int, role: Role) -> None:
+    await require_user(transaction, user)
+    blocked = exists().where(project_blocks.c.project_id == project, project_blocks.c.user_id == user)
+    if await transaction.value(select(blocked)):
+        raise Refusal(ErrorCode.WRONG_STATE, "This user is blocked from the project. Unblock them first.", "user")
+    statement = insert(members).values(project_id=project, user_id=user, role=role)
+    await transaction.run(statement.on_conflict_do_update(constraint=members.primary_key, set_={"role": role}))
+    await transaction.run(
+        update(join_requests)
+        .filter_by(project_id=project, user_id=user, status="PENDING")
+        .values(status="ACCEPTED", answered_by=manager.id)
+    )
+    await _keep_a_manager(transaction, manager, project, user)
+
+
+async def remove_member(db: Database, actor: User, project: int, user: int) -> None:
+    """Managers remove anyone, and anyone may leave."""
+    if user == actor.id:
+        rights = await require_rights(db, user, project)
+        if not rights.is_member:
+            raise _no_such_member()
+        frame = changing(db, actor, project)
+    else:
+        frame = managing(db, actor, project, even_archived=True)
+    async with frame as transaction:
+        role = await transaction.row(
+            delete(members).filter_by(project_id=project, user_id=user).returning(members.c.role)
+        )
+        if role is None:
+            raise _no_such_member()
+        if role[0] == Role.MANAGER:
+            await _keep_a_manager(transaction, actor, project, user)
+
+
+async def block_from_project(db: Database, manager: User, project: int, user: int, blocked: bool) -> None:
+    """A blocked user stops being a member, and sees only what is public."""
+    async with managing(db, manager, project, even_archived=True) as transaction:
+        target = await require_user(transaction, user)
+        pair = {"project_id": project, "user_id": user}
+        if not blocked:
+            await transaction.run(delete(project_blocks).filter_by(**pair))
+            return
+        if target.is_admin or user == manager.id:
+            raise Refusal(ErrorCode.INVALID_INPUT, "You cannot block yourself or an admin from a project.", "user")
+        await transaction.run(insert(project_blocks).values(pair).on_conflict_do_nothing())
+        await transaction.run(delete(members).filter_by(**pair))
+        await transaction.run(delete(join_requests).filter_by(**pair, status="PENDING"))
+
+
+async def _keep_a_manager(transaction: Transaction, actor: User, project: int, changed: int) -> None:
+    """Only stepping down can leave a project without one, and an admin manages it anyway."""
+    if changed == actor.id and not acts_as_admin(actor):
+        remaining = exists().where(members.c.project_id == project, members.c.role == Role.MANAGER)
+        if not await transaction.value(select(remaining)):
+            raise Refusal(ErrorCode.WRONG_STATE, "You are the last manager. Appoint another first.", "user")
+
+
+def _no_such_member() -> Refusal:
+    return Refusal(ErrorCode.NOT_FOUND, "This user is not a member of the project.", "user")
