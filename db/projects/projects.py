@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import bindparam, or_, select
 
 from db.engine import AnyRow, Runner, among
+from db.locations.filters import has_task_in
 from db.paging import Listing
 from db.projects.access import visible_to
 from db.projects.tables import members, projects
@@ -74,6 +75,7 @@ def list_projects(
     search: str | None = None,
     bbox: Sequence[float] | None = None,
     statuses: Sequence[ProjectStatus] | None = None,
+    location: int | None = None,
 ) -> Listing[Project]:
     """Newest first. Every word of `search` must stand in the name or the description."""
     query = select(*PROJECT_COLUMNS).where(visible_to(viewer, projects.c.id))
@@ -84,6 +86,8 @@ def list_projects(
         query = query.where(meets_box(projects.c.area, bbox))
     if statuses is not None:
         query = query.where(projects.c.status.in_(statuses))
+    if location is not None:
+        query = query.where(has_task_in(projects.c.id, location))
     return Listing(query, [projects.c.id], project_from, descending=True)
 
 

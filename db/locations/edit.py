@@ -1,0 +1,98 @@
+"""Loading, changing and deleting locations. Triggers queue the work on the index."""
+
+import asyncio
+import reprlib
+import unicodedata
+
+import orjson
+from sqlalchemy import delete, text, update
+
+from db.accounts.users import User, require_admin
+from db.engine import Database
+from db.errors import ErrorCode, Refusal
+from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area
+from db.locations.locations import LOCATION_COLUMNS, Location, location_from
+from db.locations.tables import locations
+from db.spatial import as_geometry
+from db.text import MAX_NAME, checked_line, checked_text
+
+MAX_LOADED = 10_000
+
+# See the SQL function queue_tasks_to_locate.
+_TAKE_TURN = text("SELECT pg_advisory_xact_lock(9, 0)")
+_INSERT = text("""
+    INSERT INTO locations (name, kind, boundary, bbox)
+    SELECT name, :kind, ST_GeomFromWKB(shape, 4326), CAST(ARRAY(SELECT json_array_elements_text(box)) AS float8[])
+    FROM ROWS FROM (
+        unnest(CAST(:names AS text[])), unnest(CAST(:shapes AS bytea[])), json_array_elements(CAST(:boxes AS json))
+    ) AS feature (name, shape, box)
+    RETURNING id, name, kind, bbox
+""")
+_TWIN = text("""
+    SELECT name FROM locations WHERE lower(kind) = lower(:kind) AND name = ANY (CAST(:names AS text[]))
+    GROUP BY name, sha256(ST_AsBinary(boundary)) HAVING count(*) > 1 AND max(id) >= :first LIMIT 1
+""")
+
+
+async def load_locations(db: Database, admin: User, area: Area, name_property: str, kind: str) -> list[Location]:
+    """One for each feature that has a polygon, in the file's order, or none at all."""
+    require_admin(admin)
+    kind = _label(kind, "kind")
+    checked_text(name_property, "name_property", MAX_NAME, required=True)
+    if len(area.shapes) > MAX_LOADED:
+        raise oversized_area(f"The area has {len(area.shapes):,} features. Load at most {MAX_LOADED:,} at a time.")
+    names = [_name_of(shape, number, name_property) for number, shape in enumerate(area.shapes, 1)]
+    shapes, boxes = await asyncio.to_thread(_encoded, area)
+    async with db.transaction() as transaction:
+        await transaction.run(_TAKE_TURN)
+        rows = await transaction.rows(_INSERT, kind=kind, names=names, shapes=shapes, boxes=boxes)
+        if twin := await transaction.value(_TWIN, kind=kind, names=names, first=rows[0].id):
+            raise invalid_area(f"The {kind} {twin!r} is already loaded with this boundary, or is in the file twice.")
+    return [location_from(row) for row in rows]
+
+
+async def replace_boundary(db: Database, admin: User, location: int, area: Area) -> Location:
+    """All of the area's polygons together become the boundary."""
+    require_admin(admin)
+    values = {"boundary": as_geometry(area.outline), "bbox": area.bbox, "revision": locations.c.revision + 1}
+    row = await db.row(update(locations).filter_by(id=location).values(values).returning(*LOCATION_COLUMNS))
+    if row is None:
+        raise _no_such_location()
+    return location_from(row)
+
+
+async def delete_location(db: Database, admin: User, location: int) -> None:
+    require_admin(admin)
+    if not await db.run(delete(locations).filter_by(id=location)):
+        raise _no_such_location()
+
+
+def _name_of(shape: Shape, number: int, name_property: str) -> str:
+    feature, name = f"Feature {number} of those with a polygon", shape.properties.get(name_property)
+    if name_property not in shape.properties:
+        present = ", ".join(map(reprlib.repr, list(shape.properties)[:30])) or "none"
+        message = f"{feature} has no property {name_property!r}. It has: {present}."
+        raise Refusal(ErrorCode.INVALID_INPUT, message, "name_property")
+    # Codes are often saved as numbers, and by some programs as 12.0.
+    if type(name) is int or (type(name) is float and name.is_integer()):
+        name = str(int(name))
+    if not isinstance(name, str):
+        raise invalid_area(f"{feature}: its {name_property!r} must be text or a whole number.")
+    try:
+        return _label(name, "name")
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{feature}: {refusal.message}", "area") from None
+
+
+def _label(value: str, field: str) -> str:
+    # An accented letter can be typed in two ways, and a search must find both.
+    return unicodedata.normalize("NFC", checked_line(value, field))
+
+
+def _encoded(area: Area) -> tuple[list[bytes], str]:
+    boxes = [bbox_of(shape.geometry) for shape in area.shapes]
+    return [shape.geometry.wkb for shape in area.shapes], orjson.dumps(boxes).decode()
+
+
+def _no_such_location() -> Refusal:
+    return Refusal(ErrorCode.NOT_FOUND, "There is no such location.", "location")

@@ -1,0 +1,18 @@
+"""The index as conditions for other lists. A deleted location holds nothing, even while its rows remain."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, select
+
+from db.locations.tables import locations, task_locations
+
+
+def tasks_in(project: ColumnElement[int], location: int | ColumnElement[int]) -> Select[*tuple[Any, ...]]:
+    known = locations.alias("known")
+    query = select(task_locations.c.task_id).join(known, known.c.id == task_locations.c.location_id)
+    return query.where(task_locations.c.project_id == project, task_locations.c.location_id == location)
+
+
+def has_task_in(project: ColumnElement[int], location: int | ColumnElement[int]) -> ColumnElement[bool]:
+    # As a value, it is one probe of the index. EXISTS might be turned into a join with all of its rows.
+    return tasks_in(project, location).limit(1).scalar_subquery().is_not(None)

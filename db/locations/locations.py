@@ -1,0 +1,103 @@
+"""Reading locations and the index. Functions that take no viewer are for projects that have passed the access rule."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Table, func, select, text
+
+from db.engine import AnyRow, Runner, among
+from db.locations.filters import has_task_in
+from db.locations.tables import location_marks, locations, task_locations
+from db.mapping.snapshots import Progress
+from db.paging import PARENT, Listing
+from db.spatial import as_geojson, meets_box
+from db.text import MAX_NAME, checked_text
+
+LOCATION_COLUMNS = [locations.c.id, locations.c.name, locations.c.kind, locations.c.bbox]
+
+_COUNTS = ", ".join(f"count(*) FILTER (WHERE state = '{s}')" for s in ("TO_MAP", "TO_CHECK", "DONE", "UNMAPPABLE"))
+# OFFSET 0 leaves one plan, a look-up per task, however stale the statistics are.
+_STATES = """
+    SELECT (SELECT resting_state FROM task_heads h WHERE h.task_id = i.task_id) AS state FROM task_locations i
+    WHERE i.project_id = pair.project_id AND i.location_id = pair.location_id OFFSET 0
+"""
+_IN_PROJECTS = text(f"""
+    SELECT project_id, location_id, counts.*
+    FROM unnest(CAST(:projects AS integer[]), CAST(:locations AS integer[])) pair (project_id, location_id),
+         LATERAL (SELECT {_COUNTS} FROM ({_STATES}) states) counts
+""")
+_OVERALL = text(f"""
+    SELECT id, counts.* FROM unnest(CAST(:locations AS integer[])) id, LATERAL (
+        SELECT {_COUNTS}
+        FROM location_marks pair JOIN project_access(CAST(:viewer AS integer)) USING (project_id),
+             LATERAL ({_STATES}) states
+        WHERE pair.location_id = id
+    ) counts
+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    id: int
+    name: str
+    kind: str
+    bbox: list[float]
+
+
+def location_from(row: AnyRow) -> Location:
+    return Location(row[0], row[1], row[2], row[3])
+
+
+async def get_locations(db: Runner, ids: Sequence[int]) -> dict[int, Location]:
+    rows = await db.rows(select(*LOCATION_COLUMNS).where(among(locations.c.id, ids)))
+    return {row.id: location_from(row) for row in rows}
+
+
+async def get_boundaries(db: Runner, ids: Sequence[int]) -> dict[int, Any]:
+    rows = await db.rows(select(locations.c.id, as_geojson(locations.c.boundary)).where(among(locations.c.id, ids)))
+    return {row[0]: row[1] for row in rows}
+
+
+def list_locations(search: str | None, kind: str | None, bbox: Sequence[float] | None) -> Listing[Location]:
+    """In the order of loading. Every word of `search` must stand in the name."""
+    words = _typed(search or "", "search").split()
+    conditions = [locations.c.name.icontains(word, autoescape=True) for word in words]
+    if bbox is not None:
+        conditions.append(meets_box(locations.c.boundary, bbox))
+    return _listing(kind, *conditions)
+
+
+def list_task_locations(kind: str | None) -> Listing[Location]:
+    return _listing(kind, task_locations.c.task_id == PARENT, through=task_locations)
+
+
+def list_project_locations(kind: str | None) -> Listing[Location]:
+    project, location = location_marks.c.project_id, location_marks.c.location_id
+    return _listing(kind, project == PARENT, has_task_in(project, location), through=location_marks)
+
+
+async def get_progress_within(db: Runner, pairs: Sequence[tuple[int, int]]) -> dict[tuple[int, int], Progress]:
+    """By project and location."""
+    rows = await db.rows(_IN_PROJECTS, projects=[pair[0] for pair in pairs], locations=[pair[1] for pair in pairs])
+    return {(project, location): Progress(*counts) for project, location, *counts in rows}
+
+
+async def get_location_progress(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Progress]:
+    """Over the projects that exist for the viewer."""
+    rows = await db.rows(_OVERALL, viewer=viewer, locations=list(ids))
+    return {location: Progress(*counts) for location, *counts in rows}
+
+
+def _listing(kind: str | None, *conditions: ColumnElement[bool], through: Table | None = None) -> Listing[Location]:
+    query = select(*LOCATION_COLUMNS).where(*conditions)
+    if through is not None:
+        query = query.join(through, through.c.location_id == locations.c.id)
+    if kind is not None:
+        query = query.where(func.lower(locations.c.kind) == func.lower(_typed(kind, "kind").strip()))
+    return Listing(query, [locations.c.id], location_from)
+
+
+def _typed(value: str, field: str) -> str:
+    return unicodedata.normalize("NFC", checked_text(value, field, MAX_NAME))
