@@ -1,0 +1,149 @@
+"""Reading the reports. Functions that take no user are for projects that have passed the access rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Integer, delete, exists, func, literal_column, select, type_coerce
+from sqlalchemy.dialects.postgresql import insert
+
+from db.accounts.tables import users
+from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
+from db.engine import AnyRow, Runner, among
+from db.mapping.snapshots import Progress
+from db.paging import PARENT, Listing
+from db.projects.access import visible_to
+from db.reports.tables import day_reports, statistics_opt_outs, task_reports, user_reports
+
+
+class Hardness(StrEnum):
+    BAD_VERDICTS = "BAD_VERDICTS"
+    ROUNDS = "ROUNDS"
+    MAPPERS = "MAPPERS"
+    TIME_LOCKED = "TIME_LOCKED"
+
+
+class ContributorOrder(StrEnum):
+    MAPPED = "MAPPED"
+    CHECKED = "CHECKED"
+    TIME = "TIME"
+
+
+@dataclass(frozen=True, slots=True)
+class TaskStatistics:
+    task_id: int
+    rounds: int
+    mappers: int
+    bad_verdicts: int
+    seconds_mapping: float
+    seconds_checking: float
+
+    @property
+    def seconds_locked(self) -> float:
+        return round(self.seconds_mapping + self.seconds_checking, 3)
+
+
+@dataclass(frozen=True, slots=True)
+class Effort:
+    mapped: int
+    checked: int
+    sent_back: int
+    seconds_mapping: float
+    seconds_checking: float
+
+
+@dataclass(frozen=True, slots=True)
+class Contribution:
+    project: int
+    user: User
+    effort: Effort
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    day: date
+    progress: Progress
+
+
+_EFFORT = [user_reports.c[name] for name in ("mapped", "checked", "sent_back", "mapping_ms", "checking_ms")]
+_CONTRIBUTIONS = select(*USER_COLUMNS, user_reports.c.project_id, *_EFFORT).join_from(
+    user_reports, users, users.c.id == user_reports.c.user_id
+)
+
+
+async def get_task_statistics(db: Runner, ids: Sequence[int]) -> dict[int, TaskStatistics]:
+    rows = await db.rows(select(task_reports).where(among(task_reports.c.task_id, ids)))
+    return {row.task_id: _task_statistics(row) for row in rows}
+
+
+def list_hardest_tasks(by: Hardness) -> Listing[TaskStatistics]:
+    """Each order follows an index."""
+    report = task_reports.c
+    first: list[ColumnElement[Any]] = [] if by is Hardness.TIME_LOCKED else [report[by.lower()]]
+    order = [*first, report.mapping_ms + report.checking_ms, report.task_id]
+    return Listing(select(task_reports).where(report.project_id == PARENT), order, _task_statistics, descending=True)
+
+
+def list_contributors(by: ContributorOrder) -> Listing[Contribution]:
+    report = user_reports.c
+    query = _CONTRIBUTIONS.where(
+        report.project_id == PARENT,
+        report.mapped + report.checked > 0,
+        users.c.origin != Origin.ANONYMISED,
+        ~exists().where(statistics_opt_outs.c.user_id == report.user_id),
+    )
+    first = report.mapping_ms + report.checking_ms if by is ContributorOrder.TIME else report[by.lower()]
+    return Listing(query, [first, report.user_id], _contribution, descending=True)
+
+
+def list_days() -> Listing[Day]:
+    day_number = type_coerce(day_reports.c.day - literal_column("DATE '1970-01-01'"), Integer)
+    return Listing(
+        select(day_reports).where(day_reports.c.project_id == PARENT),
+        [day_number],
+        lambda row: Day(row.day, Progress(row.to_map, row.to_check, row.done, row.unmappable)),
+    )
+
+
+def list_own_contributions(user: int) -> Listing[Contribution]:
+    return Listing(_CONTRIBUTIONS.where(_own(user)), [user_reports.c.project_id], _contribution, descending=True)
+
+
+async def get_own_effort(db: Runner, user: int) -> Effort:
+    """Summed over the projects that exist for them."""
+    sums = (func.coalesce(func.sum(column), 0).label(column.name) for column in _EFFORT)
+    return _effort(await db.one(select(*sums).where(_own(user))))
+
+
+async def has_public_statistics(db: Runner, user: int) -> bool:
+    return not await db.value(select(exists().where(statistics_opt_outs.c.user_id == user)))
+
+
+async def set_public_statistics(db: Runner, user: User, public: bool) -> None:
+    require_active(user)
+    if public:
+        await db.run(delete(statistics_opt_outs).filter_by(user_id=user.id))
+    else:
+        await db.run(insert(statistics_opt_outs).values(user_id=user.id).on_conflict_do_nothing())
+
+
+def _own(user: int) -> ColumnElement[bool]:
+    return (user_reports.c.user_id == user) & visible_to(user, user_reports.c.project_id)
+
+
+def _task_statistics(row: AnyRow) -> TaskStatistics:
+    return TaskStatistics(row.task_id, row.rounds, row.mappers, row.bad_verdicts, *_seconds(row))
+
+
+def _contribution(row: AnyRow) -> Contribution:
+    return Contribution(row.project_id, user_from(row), _effort(row))
+
+
+def _effort(row: AnyRow) -> Effort:
+    return Effort(row.mapped, row.checked, row.sent_back, *_seconds(row))
+
+
+def _seconds(row: AnyRow) -> tuple[float, float]:
+    return int(row.mapping_ms) / 1000, int(row.checking_ms) / 1000
