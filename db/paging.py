@@ -68,6 +68,9 @@ class Listing(Generic[T]):
             rows[row[-1]].append(row)
         return {parent: self._page(rows[parent], first) for parent in parents}
 
+    async def first(self, db: Runner, most: int, parent: int = 0) -> Sequence[T]:
+        return (await self.pages(db, [parent], most, None))[parent].items
+
     async def counts(self, db: Runner, parents: Sequence[int]) -> dict[int, int]:
         counting = self.query.with_only_columns(func.count(), maintain_column_froms=True)
         count = sum((counting.where(each).scalar_subquery() for each in self.alternatives), cast(0, BigInteger))

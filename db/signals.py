@@ -22,6 +22,8 @@ class Signal(StrEnum):
     """A project's log grew, or a manager changed it."""
     ACCESS = "access"
     """A token was revoked, or a user blocked."""
+    WORK = "work"
+    """Work was queued."""
     MISSED = "missed"
     """Listening has just begun or resumed, so anything may have happened."""
 
@@ -31,8 +33,13 @@ async def send_signal(db: Runner, signal: Signal, subject: int = 0) -> None:
     await db.run(select(func.pg_notify(_CHANNEL, f"{signal} {subject}")))
 
 
-async def listen(url: str, receive: Callable[[str, int], None]) -> None:
+async def listen(url: str, *receivers: Callable[[str, int], None]) -> None:
     """Runs until cancelled, on a connection of its own, and connects again whenever that is lost."""
+
+    def receive(signal: str, subject: int) -> None:
+        for receiver in receivers:
+            receiver(signal, subject)
+
     connected = True
     while True:
         try:

@@ -4,11 +4,14 @@ from sqlalchemy import select
 
 from db.derived import Derived, Difference
 from db.engine import Database
+from db.flags import derived as flags
+from db.locations import derived as locations
 from db.mapping.derived import HEADS, TOTALS
 from db.projects.manage import hold_project
 from db.projects.tables import projects
+from db.reports import derived as reports
 
-_DERIVED: list[Derived] = [HEADS, TOTALS]
+_DERIVED: list[Derived] = [HEADS, TOTALS, *reports.DERIVED, *flags.DERIVED, *locations.DERIVED]
 
 
 async def all_projects(db: Database) -> list[int]:

@@ -1,8 +1,6 @@
 """The ASGI application of one server process."""
 
 import asyncio
-import multiprocessing
-import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -14,33 +12,42 @@ from starlette.routing import Route, WebSocketRoute
 from db.engine import Database
 from db.errors import DatabaseUnavailable, Refusal
 from db.signals import listen
+from jobs.runner import POOL_SIZE, Jobs
 from server.live.hub import Hub
 from server.routes.health import healthz
 from server.routes.refusals import refusal_response
+from server.routes.scheduled_tasks import scheduled_tasks
 from server.routes.web import static_files
 from server.services import Services
 from server.settings import Settings
+from server.stopping import told_to_stop
 from server.throttle import Throttle, Throttled
 from server.transport.http import graphql_endpoint
 from server.transport.sockets import Sockets
 
 
-def create_app(settings: Settings) -> Starlette:
+def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
     """`settings.database_url` names a database that is migrated already."""
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Services]]:
         assert settings.database_url is not None
-        _stop_with_parent()
         db = Database(settings.database_url, settings.pool_size)
-        hub = Hub(db)
-        listening = asyncio.create_task(listen(settings.database_url, hub.receive))
+        jobs_db = Database(settings.database_url, POOL_SIZE)
+        hub, jobs = Hub(db), Jobs(jobs_db, settings)
+        background = [asyncio.create_task(listen(settings.database_url, hub.receive, jobs.receive))]
+        if with_jobs:
+            background.append(asyncio.create_task(jobs.work()))
         try:
-            yield {"services": Services(settings, db, hub, Throttle(settings.rate_limit, settings.max_sockets))}
+            throttle = Throttle(settings.rate_limit, settings.max_sockets)
+            with told_to_stop() as stopping:
+                yield {"services": Services(settings, db, hub, throttle, jobs, stopping)}
         finally:
-            listening.cancel()
-            await asyncio.wait([listening])
+            for task in background:
+                task.cancel()
+            await asyncio.wait(background)
             await db.close()
+            await jobs_db.close()
 
     cors = Middleware(
         CORSMiddleware,
@@ -53,21 +60,10 @@ def create_app(settings: Settings) -> Starlette:
             Route("/graphql", graphql_endpoint, methods=["GET", "POST"]),
             WebSocketRoute("/graphql", Sockets(settings).serve),
             Route("/healthz", healthz),
+            Route("/scheduled_tasks", scheduled_tasks, methods=["POST"]),
             static_files,
         ],
         middleware=[cors] if settings.allowed_origins else [],
         exception_handlers=dict.fromkeys((Refusal, DatabaseUnavailable, Throttled), refusal_response),
         lifespan=lifespan,
     )
-
-
-def _stop_with_parent() -> None:
-    """A worker whose supervisor was killed would otherwise keep the port for ever."""
-    if parent := multiprocessing.parent_process():
-        loop = asyncio.get_running_loop()
-
-        def stop() -> None:
-            loop.remove_reader(parent.sentinel)
-            signal.raise_signal(signal.SIGTERM)
-
-        loop.add_reader(parent.sentinel, stop)

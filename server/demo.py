@@ -63,7 +63,7 @@ def running_demo(url: str) -> Iterator[str]:
 
 async def _prepare(db: Database) -> tuple[User, int]:
     admin = await ensure_user(db, "Demo manager", admin=True)
-    for project in (await list_projects(admin.id, _NAME).pages(db, [0], 1, None))[0].items:
+    for project in await list_projects(admin.id, _NAME).first(db, 1):
         return admin, project.id
     area = {"type": "Polygon", "coordinates": [_OUTLINE]}
     description = "Map buildings and roads. The mappers here are simulated, and nothing reaches OpenStreetMap."

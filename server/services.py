@@ -1,8 +1,10 @@
 """What one server process shares between its requests."""
 
+import asyncio
 from dataclasses import dataclass
 
 from db.engine import Database
+from jobs.runner import Jobs
 from server.live.hub import Hub
 from server.settings import Settings
 from server.throttle import Throttle
@@ -14,3 +16,5 @@ class Services:
     db: Database
     hub: Hub
     throttle: Throttle
+    jobs: Jobs
+    stopping: asyncio.Event

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import NoDecode
 
 from db.errors import SetupError
-from db.opening import DatabaseSettings
+from jobs.settings import JobSettings
 
 
 def _split(value: str | list[str]) -> list[str]:
@@ -42,7 +42,7 @@ Origin = Annotated[str, AfterValidator(_origin)]
 Network = Annotated[str, AfterValidator(_network)]
 
 
-class Settings(DatabaseSettings):
+class Settings(JobSettings):
     public_url: WebAddress = "http://127.0.0.1:8000"
     allowed_origins: Annotated[list[Origin], NoDecode, BeforeValidator(_split)] = Field(default_factory=list)
     trusted_proxies: Annotated[list[Network], NoDecode, BeforeValidator(_split)] = Field(default_factory=list)

@@ -125,11 +125,14 @@ class Site:
 
 
 @asynccontextmanager
-async def running_site(database, **settings):
+async def running_site(database, *, with_jobs=False, **settings):
     """A server on this event loop, with a pool of its own."""
     listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    app = create_app(Settings(**{"database_url": database.url, "rate_limit": 0, "public_url": url} | settings))
+    app = create_app(
+        Settings(**{"database_url": database.url, "rate_limit": 0, "public_url": url} | settings), with_jobs=with_jobs
+    )
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="on", timeout_graceful_shutdown=2))
     serving = asyncio.create_task(server.serve([listener]))
     while not (server.started or serving.done()):

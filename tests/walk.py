@@ -17,6 +17,7 @@ from graphql import (
     is_required_input_field,
 )
 
+from server.api.ids import decode
 from server.transport.operations import SCHEMA
 
 _SCALARS = {
@@ -92,7 +93,7 @@ class Walk:
     def _calls(self, name, field):
         """With the arguments that it needs, and with all that it takes."""
         calls = {}
-        for everything, id in itertools.product((False, True), self.ids):
+        for everything, id in itertools.product((False, True), self._ids_for(field)):
             given = [
                 f"{key}: {_BY_NAME.get(key) or self._value(argument.type, id, everything)}"
                 for key, argument in field.args.items()
@@ -100,6 +101,16 @@ class Walk:
             ]
             calls[f"{name}({', '.join(given)})" if given else name] = None
         return iter(calls)
+
+    def _ids_for(self, field):
+        """An argument that is named after a kind of thing gets only that kind's id, to keep the walk short."""
+        names = {
+            "user" if key == "by" else key
+            for key, given in field.args.items()
+            if str(get_named_type(given.type)) == "ID"
+        }
+        fitting = [id for id in self.ids if decode(id)[0].lower() in names]
+        return fitting if len(fitting) == len(names) == 1 else self.ids
 
     def _value(self, kind, id, everything):
         kind = get_nullable_type(kind)

@@ -7,6 +7,8 @@ import pytest
 from sqlalchemy import event
 
 from db import Refusal, create_project, ensure_user
+from jobs.runner import Jobs
+from jobs.settings import JobSettings
 
 ZOOM = 16
 _WEST, _NORTH = 39_100, 36_400
@@ -56,3 +58,10 @@ def counted_statements(database):
         yield statements
     finally:
         event.remove(database.engine.sync_engine, "before_cursor_execute", note)
+
+
+async def run_jobs(database, *names, **settings):
+    """Runs modules, `work_queue` or by default everything, now. Fails the test on any error."""
+    report = await Jobs(database, JobSettings(**settings)).run_now(names or None)
+    assert [step.error for step in report if step.error] == []
+    return {step.name: step.count for step in report}

@@ -3,13 +3,16 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import delete, func, insert, select
 
 from db.accounts.tables import retry_keys
-from db.engine import Transaction
+from db.engine import Runner, Transaction
 from db.errors import ErrorCode, Refusal
 from db.text import MAX_NAME, checked_text
+
+KEPT_FOR = timedelta(days=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +48,7 @@ class Retry:
             await transaction.run(
                 insert(retry_keys).values(user_id=self.user, key=self.key, fingerprint=self.fingerprint, result=result)
             )
+
+
+async def forget_old_keys(db: Runner) -> int:
+    return await db.run(delete(retry_keys).where(retry_keys.c.created_at < func.now() - KEPT_FOR))

@@ -1,5 +1,6 @@
 """Users, and the rights that hold across the whole server."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -114,4 +115,11 @@ def search_users(search: str) -> Listing[User]:
 
 def _checked_name(name: str) -> str:
     # An accented letter can be typed in two ways, which must not make two users.
-    return unicodedata.normalize("NFC", checked_line(name, "name"))
+    name = unicodedata.normalize("NFC", checked_line(name, "name"))
+    # The two joiners are part of several scripts' spelling. Other invisible characters only disguise a name.
+    visible = name.replace("\u200c", "").replace("\u200d", "")
+    if not visible.strip() or any(unicodedata.category(character) == "Cf" for character in visible):
+        raise Refusal(ErrorCode.INVALID_INPUT, "The name holds an invisible character.", "name")
+    if re.fullmatch(r"anonymous \d+", name, re.IGNORECASE):
+        raise Refusal(ErrorCode.INVALID_INPUT, "Names of this form are kept for anonymised users.", "name")
+    return name

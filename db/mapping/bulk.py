@@ -26,19 +26,21 @@ _MOVES = {
     BulkChange.RESET: ("(state <> 'TO_MAP' OR outcome_kind = 'BAD')", "TO_MAP"),
 }
 
+# Whether the mapping that the task rested on at position {0} was the user's. A reset clears the ground.
+_RESTS_ON_USER = """(
+    SELECT actor_id = :user AND kind <> 'SET_STATE' FROM outcomes m
+    WHERE task_id = h.task_id AND position <= {0}
+      AND (kind IN ('FINISH', 'UNMAPPABLE') OR kind = 'SET_STATE' AND state = 'TO_MAP')
+      AND NOT EXISTS (SELECT FROM actions u WHERE u.task_id = m.task_id AND undoes = m.position AND position <= {0})
+    ORDER BY position DESC LIMIT 1
+)"""
+
 # What the user mapped has to be mapped again. Elsewhere the last word of anyone else holds once more,
 # also where the user undid it, unless that word was about the user's own mapping.
 _REVERTED = f"""
     SELECT number, position, target FROM task_heads h, LATERAL (
-        SELECT CASE WHEN mapper_id = :user THEN 'TO_MAP' ELSE coalesce((
-            SELECT CASE WHEN :user = (
-                SELECT actor_id FROM outcomes m
-                WHERE task_id = o.task_id AND position <= o.position AND kind IN ('FINISH', 'UNMAPPABLE')
-                  AND NOT EXISTS (
-                    SELECT FROM actions u WHERE u.task_id = m.task_id AND undoes = m.position AND position < o.position
-                  )
-                ORDER BY position DESC LIMIT 1
-            ) THEN 'TO_MAP' ELSE state END
+        SELECT CASE WHEN {_RESTS_ON_USER.format("h.position")} THEN 'TO_MAP' ELSE coalesce((
+            SELECT CASE WHEN {_RESTS_ON_USER.format("o.position")} THEN 'TO_MAP' ELSE state END
             FROM outcomes o
             WHERE task_id = h.task_id AND actor_id IS DISTINCT FROM :user AND NOT EXISTS (
                 SELECT FROM actions u WHERE u.task_id = o.task_id AND undoes = o.position AND actor_id <> :user

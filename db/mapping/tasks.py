@@ -3,25 +3,25 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, func, literal_column, select, text
+from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, func, intersect, literal_column, select, text
 
 from db.engine import Runner, among, plus_zero
 from db.geometry.split import Tile
+from db.locations.filters import tasks_in
 from db.mapping.model import Task, TaskState, task_from
 from db.mapping.tables import task_heads, tasks
 from db.paging import PARENT, Listing
 from db.projects.access import visible_to
-from db.spatial import as_geojson, meets_box
+from db.spatial import JsonText, as_geojson, as_json_text, meets_box
 
 _HEAD = func.to_json(task_heads.table_valued(), type_=JSON)
 
 
 @dataclass(frozen=True, slots=True)
 class TaskShape:
-    geometry: dict[str, Any]
-    properties: dict[str, Any]
+    geometry: JsonText
+    properties: JsonText
     tile: Tile | None
 
 
@@ -47,24 +47,28 @@ async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
     columns = (
         tasks.c.id,
         as_geojson(tasks.c.geometry),
-        tasks.c.properties,
+        as_json_text(tasks.c.properties),
         tasks.c.x,
         tasks.c.y,
         tasks.c.zoom,
     )
     return {
-        task: TaskShape(geometry, properties or {}, None if zoom is None else Tile(x, y, zoom))
+        task: TaskShape(geometry, properties or JsonText("{}"), None if zoom is None else Tile(x, y, zoom))
         for task, geometry, properties, x, y, zoom in await db.rows(select(*columns).where(among(tasks.c.id, ids)))
     }
 
 
-def list_tasks(states: Sequence[TaskState] | None = None, bbox: Sequence[float] | None = None) -> Listing[Task]:
+def list_tasks(
+    states: Sequence[TaskState] | None = None, bbox: Sequence[float] | None = None, location: int | None = None
+) -> Listing[Task]:
     """By number."""
+    places = [] if location is None else [tasks_in(PARENT, location)]
     if bbox is not None:
-        # As an array, the box is searched once. A join might search it again for every task.
-        inside = select(tasks.c.id).where(tasks.c.project_id == PARENT, meets_box(tasks.c.geometry, bbox))
-        in_box = task_heads.c.task_id == any_(func.array(inside.scalar_subquery()))
-        return _listing(in_box) if states is None else _listing(in_box, task_heads.c.state.in_(set(states)))
+        places.append(select(tasks.c.id).where(tasks.c.project_id == PARENT, meets_box(tasks.c.geometry, bbox)))
+    if places:
+        # As an array, each place is searched once. A join might search it again for every task.
+        inside = task_heads.c.task_id == any_(func.array(intersect(*places).scalar_subquery()))
+        return _listing(inside) if states is None else _listing(inside, task_heads.c.state.in_(set(states)))
     if states is None:
         return _listing(in_project(task_heads.c.task_id, PARENT))
     order, by_state = plus_zero(task_heads.c.task_id)
@@ -88,6 +92,11 @@ async def get_locks(db: Runner, user: int) -> list[Task]:
         visible_to(user, task_heads.c.project_id),
     )
     return [task_from(head) for head in await db.values(query.order_by(task_heads.c.task_id))]
+
+
+async def get_overdue(db: Runner, most: int = 1_000) -> list[Task]:
+    query = select(_HEAD).where(task_heads.c.expires_at <= func.now()).order_by(task_heads.c.expires_at).limit(most)
+    return [task_from(head) for head in await db.values(query)]
 
 
 def _listing(*conditions: ColumnElement[bool]) -> Listing[Task]:

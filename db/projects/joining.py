@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import or_, select, text, update
+from sqlalchemy import delete, or_, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.users import User
@@ -51,7 +51,7 @@ def list_join_requests(viewer: int | None, status: JoinStatus | None) -> Listing
 
 
 async def request_to_join(db: Database, user: User, project: int, role: Role, words: str) -> JoinRequest:
-    """Asking again while a request is pending changes that one."""
+    """A user has one request per project: asking again changes a pending one, and replaces an answered one."""
     asked = {"role": role, "text": checked_text(words, "text", MAX_COMMENT)}
     if role is Role.MANAGER:
         raise Refusal(ErrorCode.INVALID_INPUT, "Ask to be a mapper or a checker. Managers are appointed.", "role")
@@ -62,7 +62,11 @@ async def request_to_join(db: Database, user: User, project: int, role: Role, wo
         await require_not_archived(transaction, project)
         if rights.role and _RANK.index(rights.role) >= _RANK.index(role):
             raise Refusal(ErrorCode.WRONG_STATE, f"You are a {rights.role.lower()} here already.", "role")
-        statement = insert(join_requests).values(project_id=project, user_id=user.id, **asked)
+        own = {"project_id": project, "user_id": user.id}
+        await transaction.run(
+            delete(join_requests).filter_by(**own).where(join_requests.c.status != JoinStatus.PENDING)
+        )
+        statement = insert(join_requests).values(**own, **asked)
         statement = statement.on_conflict_do_update(
             index_elements=["project_id", "user_id"], index_where=text("status = 'PENDING'"), set_=asked
         )

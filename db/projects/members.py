@@ -91,7 +91,7 @@ async def block_from_project(db: Database, manager: User, project: int, user: in
             raise Refusal(ErrorCode.INVALID_INPUT, "You cannot block yourself or an admin from a project.", "user")
         await transaction.run(insert(project_blocks).values(pair).on_conflict_do_nothing())
         await transaction.run(delete(members).filter_by(**pair))
-        await transaction.run(delete(join_requests).filter_by(**pair, status="PENDING"))
+        await transaction.run(delete(join_requests).filter_by(**pair))
 
 
 async def _keep_a_manager(transaction: Transaction, actor: User, project: int, changed: int) -> None:

@@ -1,5 +1,6 @@
 """What a manager may set on a project, and the checks on each value."""
 
+import re
 from datetime import datetime
 from typing import Any, TypedDict
 
@@ -13,6 +14,8 @@ MAX_LOCK_SECONDS = 7 * 24 * 3_600
 # OpenStreetMap takes 255 characters in a changeset comment, and the project's hashtag needs room.
 _LINES = {"name": MAX_NAME, "imagery": 2_000, "changeset_comment": 200}
 _DOCUMENTS = {"description": MAX_DOCUMENT, "instructions": MAX_DOCUMENT, "task_instructions": MAX_COMMENT}
+# JOSM writes a template with its kind and zooms in front, as in tms[22]:https://…
+_IMAGERY = re.compile(r"[\w .()-]*|((tms|wms)(\[[0-9,]+\])?:)?https?://\S+")
 
 
 class ProjectSettings(TypedDict, total=False):
@@ -44,4 +47,7 @@ def checked_settings(settings: ProjectSettings) -> dict[str, Any]:
             checked_text(value, name, _DOCUMENTS[name])
         elif name == "lock_seconds" and not 1 <= value <= MAX_LOCK_SECONDS:
             raise Refusal(ErrorCode.INVALID_INPUT, f"A lock lasts 1 to {MAX_LOCK_SECONDS:,} seconds.", name)
+    if not _IMAGERY.fullmatch(values.get("imagery", "")):
+        message = "The imagery must be an id such as Bing, or a tile URL template that starts with http:// or https://."
+        raise Refusal(ErrorCode.INVALID_INPUT, message, "imagery")
     return values

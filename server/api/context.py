@@ -1,5 +1,6 @@
 """What resolvers get for one operation: the viewer, the database, and reads that batch themselves."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, TypeVarTuple
 
@@ -16,6 +17,9 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 Arguments = TypeVarTuple("Arguments")
 
+# So that one wide query cannot take the whole pool.
+_CONNECTIONS = 2
+
 
 class Context:
     def __init__(self, services: Services, session: Session | None) -> None:
@@ -23,6 +27,7 @@ class Context:
         self.db = services.db
         self._session = session
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
+        self._reading = asyncio.Semaphore(_CONNECTIONS)
         self.personal = False
         """Whether anything has asked who the viewer is. If not, the result is the same for everyone."""
 
@@ -56,7 +61,8 @@ class Context:
         if loader is None:
 
             async def read_all(keys: list[K]) -> list[V | None]:
-                found = await read(self.db, *arguments, keys)
+                async with self._reading:
+                    found = await read(self.db, *arguments, keys)
                 return [found.get(key) for key in keys]
 
             loader = self._loaders[read, arguments] = DataLoader(read_all)

@@ -6,6 +6,7 @@ import re
 import strawberry
 
 from db.errors import ErrorCode, Refusal
+from db.mapping.model import task_id
 from db.paging import Key
 from server.api.declare import field
 
@@ -28,12 +29,22 @@ def decode(value: str) -> tuple[str, Key] | None:
     return (match[1].decode(), numbers) if all(abs(number) < 2**63 for number in numbers) else None
 
 
-def number_of(value: str, kind: str, field: str) -> int:
+def number_of(value: str, kind: str, field: str, bits: int = 31) -> int:
     """The row that an id of this kind names."""
     match decode(value):
-        case (found, (number,)) if found == kind and 0 < number < 2**31:
+        case (found, (number,)) if found == kind and 0 < number < 2**bits:
             return number
     raise Refusal(ErrorCode.INVALID_INPUT, f"This is not the id of a {kind}.", field)
+
+
+def row_id(value: str, entity: str) -> int:
+    """The `id` in the entity's table, given as that or as an id of this API."""
+    if value.isdecimal() and len(value) < 20:
+        return int(value)
+    match entity, decode(value):
+        case "task", ("Task", (project, number)):
+            return task_id(project, number)
+    return number_of(value, entity.capitalize(), "record_id")
 
 
 @strawberry.interface(

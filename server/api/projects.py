@@ -13,9 +13,12 @@ from db.projects import projects
 from db.projects.projects import ProjectStatus
 from server.api.context import Info
 from server.api.declare import copied, doc, field, object_type, priced
+from server.api.flags import ProjectFlags
 from server.api.ids import Node
+from server.api.locations import ProjectLocations, location_number
 from server.api.members import ProjectMembers
 from server.api.paging import Connection, connection
+from server.api.reports import ProjectReports
 from server.api.scalars import GeoJSON
 from server.api.snapshots import Progress, TaskStates
 from server.api.tasks import Action, Task
@@ -23,7 +26,7 @@ from server.api.users import User, load_user, user_number
 
 
 @object_type
-class Project(ProjectMembers, Node):
+class Project(ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, Node):
     """An area that is split into tasks, and the log of all work on them."""
 
     record: strawberry.Private[projects.Project]
@@ -80,13 +83,18 @@ class Project(ProjectMembers, Node):
         info: Info,
         states: list[TaskState] | None = None,
         bbox: list[float] | None = None,
+        location: strawberry.ID | None = None,
         first: int = 100,
         after: str | None = None,
     ) -> Connection[Task]:
-        """By task number. `bbox` is west, south, east, north, and keeps the tasks that meet that box."""
-        return await connection(info, Task.of, first, after, list_tasks, states, bbox, parent=self.number)
+        """
+        By task number. `bbox` is west, south, east, north, and keeps the tasks that meet that box. `location`
+        keeps those that share ground with it.
+        """
+        place = None if location is None else location_number(location)
+        return await connection(info, Task.of, first, after, list_tasks, states, bbox, place, parent=self.number)
 
-    @priced(cost=1_000)
+    @priced(cost=500)
     async def task_states(self, info: Info, as_of: datetime | None = None) -> TaskStates:
         """The state of every task in one consistent snapshot: now, or as it was at `asOf`."""
         return TaskStates.of(await info.context.get(get_task_states, self.number, as_of))
@@ -129,12 +137,13 @@ class ProjectQueries:
         search: str | None = None,
         bbox: list[float] | None = None,
         statuses: list[ProjectStatus] | None = None,
+        location: strawberry.ID | None = None,
         first: int = 20,
         after: str | None = None,
     ) -> Connection[Project]:
         """
         Newest first. Every word of `search` must stand in the name or the description. `bbox` is west, south,
-        east, north, and keeps the projects whose area meets that box.
+        east, north, and keeps the projects whose area meets that box. `location` keeps those with a task in it.
         """
-        viewer = info.context.viewer
-        return await connection(info, Project.of, first, after, projects.list_projects, viewer, search, bbox, statuses)
+        filters = (search, bbox, statuses, None if location is None else location_number(location))
+        return await connection(info, Project.of, first, after, projects.list_projects, info.context.viewer, *filters)

@@ -1,8 +1,11 @@
 from datetime import UTC, datetime
 from typing import NewType
 
+import orjson
 import strawberry
 from strawberry.types.scalar import ScalarDefinition
+
+from db.spatial import JsonText
 
 GeoJSON = NewType("GeoJSON", object)
 JSON = NewType("JSON", object)
@@ -17,6 +20,10 @@ def _parse_moment(value: object) -> datetime:
     return moment.astimezone(UTC)
 
 
+def _serialize_json(value: object) -> object:
+    return orjson.Fragment(str(value)) if isinstance(value, JsonText) else value
+
+
 SCALARS: dict[object, ScalarDefinition] = {
     datetime: strawberry.scalar(
         name="DateTime",
@@ -24,6 +31,8 @@ SCALARS: dict[object, ScalarDefinition] = {
         serialize=lambda moment: moment.astimezone(UTC).isoformat(timespec="microseconds"),
         parse_value=_parse_moment,
     ),
-    GeoJSON: strawberry.scalar(name="GeoJSON", description="Any RFC 7946 object: WGS84, longitude first."),
-    JSON: strawberry.scalar(name="JSON", description="Any JSON value."),
+    GeoJSON: strawberry.scalar(
+        name="GeoJSON", description="Any RFC 7946 object: WGS84, longitude first.", serialize=_serialize_json
+    ),
+    JSON: strawberry.scalar(name="JSON", description="Any JSON value.", serialize=_serialize_json),
 }

@@ -6,10 +6,14 @@ from strawberry.schema.config import StrawberryConfig
 from server.api.accounts import AccountMutations
 from server.api.changes import ChangeSubscriptions
 from server.api.declare import object_type
+from server.api.flags import FlagMutations
+from server.api.jobs import JobMutations, JobQueries
+from server.api.locations import LocationMutations, LocationQueries
 from server.api.managing import ManagingMutations
 from server.api.membership import MembershipMutations
 from server.api.nodes import NodeQueries
 from server.api.projects import ProjectQueries
+from server.api.reports import ReportMutations
 from server.api.scalars import SCALARS
 from server.api.users import UserQueries
 from server.api.viewer import ViewerQueries
@@ -17,12 +21,21 @@ from server.api.workflow import WorkflowMutations
 
 
 @object_type
-class Query(NodeQueries, ViewerQueries, ProjectQueries, UserQueries):
+class Query(NodeQueries, ViewerQueries, ProjectQueries, UserQueries, LocationQueries, JobQueries):
     """Anyone may read a public project."""
 
 
 @object_type
-class Mutation(WorkflowMutations, ManagingMutations, MembershipMutations, AccountMutations):
+class Mutation(
+    WorkflowMutations,
+    ManagingMutations,
+    MembershipMutations,
+    AccountMutations,
+    ReportMutations,
+    FlagMutations,
+    LocationMutations,
+    JobMutations,
+):
     """
     Every write needs a user. `key` makes a retry safe, for a day at least: the same user and key get the first
     result, and nothing is written. With other arguments it is KEY_REUSED. A refusal is not remembered.

@@ -12,9 +12,12 @@ from db.mapping.tasks import get_children, get_shapes
 from db.paging import Key
 from server.api.context import Info
 from server.api.declare import doc, field, object_type, priced
+from server.api.flags import TaskFlags
 from server.api.ids import Node
 from server.api.links import ProjectLink, load_project, load_task
+from server.api.locations import TaskLocations
 from server.api.paging import Connection, connection
+from server.api.reports import TaskReports
 from server.api.scalars import JSON, GeoJSON
 from server.api.users import User, load_optional_user, load_user
 
@@ -81,7 +84,7 @@ class Action(Node):
 
 
 @object_type
-class Task(Node):
+class Task(TaskReports, TaskFlags, TaskLocations, Node):
     """A piece of a project's area. Its state follows from its actions."""
 
     record: strawberry.Private[model.Task]

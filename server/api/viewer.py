@@ -13,6 +13,7 @@ from server.api.context import Info
 from server.api.declare import doc, field, object_type, priced
 from server.api.paging import Connection, connection
 from server.api.projects import Project
+from server.api.reports import ViewerReports
 from server.api.tasks import Action, Task
 from server.api.users import User
 
@@ -32,7 +33,7 @@ class SentBack:
 
 
 @object_type
-class Viewer:
+class Viewer(ViewerReports):
     """The signed-in user's own view."""
 
     session: strawberry.Private[Session]

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from db.errors import DatabaseUnavailable, Refusal, SetupError
-from server.cli import data
+from server.cli import data, jobs
 from server.cli.serve import serve
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.command()(serve)
 app.command()(data.token)
 app.command()(data.verify)
 app.add_typer(data.db_commands, name="db")
+app.add_typer(jobs.commands, name="jobs")
 
 
 def main() -> None:

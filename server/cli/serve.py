@@ -14,6 +14,7 @@ from uvicorn.supervisors import Multiprocess
 
 from db.errors import SetupError
 from db.opening import migrated_database
+from jobs.registry import discover
 from server.cli.common import Demo
 from server.demo import running_demo, welcome
 from server.logs import LOGGING
@@ -28,10 +29,13 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="Server processes.")] = 1,
+    jobs: Annotated[bool, typer.Option(help="Run scheduled modules and the work queue in the server.")] = True,
     demo: Demo = False,
 ) -> None:
     """Migrate the database and serve /graphql and /healthz."""
     settings = load_settings(demo=demo)
+    # A faulty schedule is reported here, once, and not by every worker.
+    discover().schedules(settings)
     _allow_many_sockets()
     with ExitStack() as stack:
         listener = stack.enter_context(_bind(host, port))
@@ -40,7 +44,7 @@ def serve(
         if "public_url" not in settings.model_fields_set:
             settings.public_url = address
         config = uvicorn.Config(
-            partial(_application, settings),
+            partial(_application, settings, jobs),
             factory=True,
             workers=workers,
             lifespan="on",
@@ -66,11 +70,11 @@ def serve(
                 uvicorn.Server(config).run([listener])
 
 
-def _application(settings: Settings) -> Starlette:
+def _application(settings: Settings, with_jobs: bool) -> Starlette:
     # Imported here, so that the other commands start quickly.
     from server.app import create_app
 
-    app = create_app(settings)
+    app = create_app(settings, with_jobs=with_jobs)
     # What is loaded by now lives for good. Sparing the collector that, and running it less often, shortens pauses.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)

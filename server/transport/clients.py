@@ -3,8 +3,10 @@
 from starlette.requests import HTTPConnection
 
 from db.accounts.tokens import Session, authenticate
+from db.accounts.users import require_admin
 from db.errors import ErrorCode, Refusal
 from db.projects.access import token_revoked
+from server.api.context import Context
 from server.services import Services
 from server.throttle import Client, address_client
 
@@ -35,3 +37,8 @@ async def admit_client(connection: HTTPConnection, authorization: object) -> Ses
     if scheme and not bearer:
         raise Refusal(ErrorCode.UNAUTHENTICATED, "Send the token as `Authorization: Bearer TOKEN`.")
     return session
+
+
+async def admit_admin(request: HTTPConnection) -> None:
+    session = await admit_client(request, request.headers.get("authorization"))
+    require_admin(Context(services_of(request), session).user)

@@ -11,6 +11,7 @@ from graphql import (
     ExecutionResult,
     Executor,
     GraphQLError,
+    GraphQLLeafType,
     OperationType,
     get_operation_ast,
     parse,
@@ -20,11 +21,12 @@ from strawberry.execution import optimized_is_awaitable
 
 from server.api.context import Context
 from server.api.schema import schema
-from server.transport.errors import RequestError, explain_field, too_large
+from server.transport.errors import RequestError, explain, explain_field, too_large
 from server.transport.pricing import limit_cost, limit_size
 
 MAX_QUERY_CHARACTERS = 100_000
 MAX_QUERY_TOKENS = 15_000
+MAX_REPLY_CHARACTERS = 10_000_000
 _CACHED_CHARACTERS = 5_000
 
 SCHEMA = schema._schema
@@ -34,6 +36,22 @@ _is_awaitable: Any = optimized_is_awaitable
 class MalformedRequest(RequestError):
     def __init__(self, message: str) -> None:
         super().__init__([GraphQLError(message)])
+
+
+class MeteredExecutor(Executor[Context]):
+    """A price counts fields, not their length, so a long text asked for many times is caught here."""
+
+    characters = 0
+    overflowed = False
+
+    def complete_leaf_value(self, return_type: GraphQLLeafType, result: Any) -> Any:  # type: ignore[override]
+        if isinstance(result, str):
+            # One value may cross the limit, so that the largest area can still be read.
+            if self.characters > MAX_REPLY_CHARACTERS:
+                self.overflowed = True
+                return ""
+            self.characters += len(result)
+        return super().complete_leaf_value(return_type, result)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +74,8 @@ class Operation:
             raise RequestError([GraphQLError("`operationName` must name one of the document's operations.")])
         return cls(document, definition.operation, name, request.get("variables"))
 
-    def executor(self, context: Context, root: object = None) -> Executor[Context]:
-        executor = Executor.build(
+    def executor(self, context: Context, root: object = None) -> MeteredExecutor:
+        executor = MeteredExecutor.build(
             SCHEMA,
             self.document,
             root,
@@ -68,9 +86,9 @@ class Operation:
         )
         if isinstance(executor, list):
             raise RequestError(executor)
-        return executor
+        return cast(MeteredExecutor, executor)
 
-    def admit(self, context: Context) -> Executor[Context]:
+    def admit(self, context: Context) -> MeteredExecutor:
         """Raises RequestError unless the variables fit and the cost is within the limit."""
         executor = self.executor(context)
         try:
@@ -80,11 +98,14 @@ class Operation:
         return executor
 
 
-async def execute(executor: Executor[Context]) -> dict[str, Any]:
+async def execute(executor: MeteredExecutor) -> dict[str, Any]:
     outcome = executor.execute_operation()
     if _is_awaitable(outcome):
         outcome = await cast(Awaitable[ExecutionResult], outcome)
     result = cast(ExecutionResult, outcome)
+    if executor.overflowed:
+        message = f"The reply would hold more than {MAX_REPLY_CHARACTERS:,} characters. Ask for smaller pages."
+        return {"data": None, "errors": explain(too_large(message))}
     if result.errors:
         return {"data": result.data, "errors": [explain_field(error) for error in result.errors]}
     return {"data": result.data}

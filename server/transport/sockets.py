@@ -1,11 +1,13 @@
 """GraphQL over WebSocket. Strawberry keeps the protocol's state, and the operations run as they do over HTTP."""
 
-from contextlib import ExitStack, aclosing, suppress
-from dataclasses import dataclass
+import asyncio
+from contextlib import ExitStack, aclosing, nullcontext, suppress
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
 import orjson
+from graphql import OperationType
 from starlette.websockets import WebSocket, WebSocketDisconnect
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
@@ -25,6 +27,7 @@ from server.transport.operations import Operation, to_json
 from server.transport.streams import results
 
 MAX_OPERATIONS = 50
+_REPLIES_AT_ONCE = 4
 _TRY_AGAIN_LATER = 1013
 
 
@@ -34,6 +37,8 @@ class _Peer:
     seat: ExitStack
     """Holds the socket's place in the throttle."""
     connection_params: dict[str, Any] | None = None
+    replying: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_REPLIES_AT_ONCE))
+    """Held until a reply is sent, so that replies do not pile up for a client that does not read."""
 
     @property
     def authorization(self) -> object:
@@ -70,7 +75,11 @@ class _Handler(handlers.BaseGraphQLTransportWSHandler[_Peer, None]):
                     "operationName": operation.operation_name,
                 }
             )
-            async with aclosing(results(request, request.admit(Context(services_of(socket), session)))) as stream:
+            stream = results(request, request.admit(Context(services_of(socket), session)))
+            async with (
+                nullcontext() if request.kind is OperationType.SUBSCRIPTION else self.context.replying,
+                aclosing(stream),
+            ):
                 async for result in stream:
                     await socket.send({"type": "websocket.send", "text": f"{opening}{result}}}"})
         except WebSocketDisconnect:

@@ -29,10 +29,12 @@ class EventStream(Response):
         async def write(text: str, more: bool = True) -> None:
             await send({"type": "http.response.body", "body": text.encode(), "more_body": more})
 
-        with services_of(self._request).throttle.socket(self._client):
+        services = services_of(self._request)
+        with services.throttle.socket(self._client):
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
             relaying = asyncio.create_task(self._relay(write))
-            watched = {relaying, asyncio.create_task(_disconnected(receive))}
+            # A stream that ends with no `complete` makes its client connect again.
+            watched = {relaying, *map(asyncio.create_task, (_disconnected(receive), services.stopping.wait()))}
             try:
                 while True:
                     await write(":\n\n")

@@ -8,7 +8,6 @@ from typing import Any
 
 from graphql import (
     ExecutionResult,
-    Executor,
     FieldNode,
     OperationType,
     VariableNode,
@@ -21,10 +20,10 @@ from graphql import (
 from server.api.context import Context
 from server.live.feed import RETRY_SECONDS
 from server.transport.errors import UNAVAILABLE
-from server.transport.operations import Operation, execute, to_json
+from server.transport.operations import MeteredExecutor, Operation, execute, to_json
 
 
-async def results(operation: Operation, executor: Executor[Context]) -> AsyncGenerator[str, None]:
+async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGenerator[str, None]:
     """An exception ends the stream, and `explain` words it for the client."""
     if operation.kind is not OperationType.SUBSCRIPTION:
         yield to_json(await execute(executor))
@@ -64,7 +63,7 @@ class _Variables(Visitor):
         self.names.add(node.name.value)
 
 
-def _selection(executor: Executor[Context]) -> Hashable:
+def _selection(executor: MeteredExecutor) -> Hashable:
     """Equal for subscriptions that word an event the same. The root field's arguments only choose the events."""
     parts: list[Any] = list(executor.fragment_definitions.values())
     for node in executor.operation.selection_set.selections:

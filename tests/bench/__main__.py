@@ -5,7 +5,7 @@ import asyncio
 import os
 import sys
 
-from tests.bench import creation, memory, round_trips, scaling, snapshot
+from tests.bench import bulk, creation, memory, round_trips, scaling, snapshot, work_queue
 from tests.bench.figures import print_markdown, print_table
 from tests.bench.harness import open_bench
 
@@ -15,6 +15,8 @@ BENCHMARKS = {
     "creation": creation.run,
     "snapshot": snapshot.run,
     "memory": memory.run,
+    "bulk": bulk.run,
+    "queue": work_queue.run,
 }
 
 

@@ -26,6 +26,10 @@ def at_most(work, count, limit):
     return Figure(work, str(count), f"at most {limit}", _share(count, limit), count <= limit)
 
 
+def at_least(work, value, limit, unit):
+    return Figure(work, f"{value:,.0f} {unit}", f"at least {limit:,} {unit}", f"{value / limit:.2f}x", value >= limit)
+
+
 def within(work, seconds, baseline_seconds, factor):
     ratio = seconds / baseline_seconds
     measured = f"{seconds * 1000:.2f} ms against {baseline_seconds * 1000:.2f} ms"

@@ -30,9 +30,9 @@ async def large_project(database, tasks):
     return await new_project(database, _COLUMNS, tasks // _COLUMNS)
 
 
-async def work_on(database, project, tasks, *stages):
+async def work_on(database, project, tasks, *stages, crew=None):
     """Takes the tasks through the stages, such as MAPPED and ACCEPTED. Nobody else may write meanwhile."""
-    crew = cycle(await new_users(database, _CREW, "crew"))
+    crew = cycle(crew or await new_users(database, _CREW, "crew"))
     for start in range(0, len(tasks), _BATCH):
         batch = list(tasks[start : start + _BATCH])
         for stage in stages:

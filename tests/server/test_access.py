@@ -9,7 +9,7 @@ from sqlalchemy import text
 from db.engine import metadata
 from server.api.ids import decode
 from tests.walk import Walk
-from tests.world import new_project
+from tests.world import box, new_project, run_jobs
 
 SECRET = "Sequoia"
 
@@ -30,6 +30,7 @@ async def fill(site, project, word, insider):
         (admin, f'removeMember({at}, user: "{insider.id}")'),
     ]:
         await client.do(call)
+    await run_jobs(site.database)
 
 
 async def answers(client, operations):
@@ -65,6 +66,12 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
     # The outsider once worked there, so that their own view is tried too.
     admin, outsider = await site.client("admin"), await site.client("outsider")
     await new_project(site.database, name=SECRET, description=SECRET)
+    district = {"type": "Feature", "properties": {"name": "Coast"}, "geometry": box(30, -25, 40, -15)}
+    await admin(
+        """mutation ($area: GeoJSON) {
+            loadLocations(area: {geojson: $area}, nameProperty: "name", kind: "district") { __typename } }""",
+        area=district,
+    )
     await fill(site, 1, SECRET, outsider)
     await admin.do(f"updateProject(project: 1, changes: {{{hiding}}})")
 
@@ -72,7 +79,8 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
     assert SECRET in inside
     assert not re.search("TOO_LARGE|INTERNAL|Cannot query|conflict", inside)
     one_of_each = {decode(id)[0]: id for id in re.findall(r'"id": "([\w-]+)"', inside)} | {"User": admin.id}
-    assert {"Project", "Task", "Action", "JoinRequest"} <= one_of_each.keys()
+    assert {"Project", "Task", "Action", "JoinRequest", "Location"} <= one_of_each.keys()
+    assert '"Flag"' in inside
     walk = Walk(SECRET.lower(), list(one_of_each.values()))
     await new_project(site.database, name="Open")
     await fill(site, 2, "open", outsider)

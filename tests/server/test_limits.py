@@ -1,11 +1,14 @@
+from unittest.mock import ANY
+
 import pytest
 from sqlalchemy import text
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from db import ensure_user
 from server.throttle import Throttle, Throttled, address_client
 from server.transport.sockets import MAX_OPERATIONS
 from tests.servers import Client, running_site, server_process
-from tests.world import new_project
+from tests.world import new_project, refused
 
 PING = "{ __typename }"
 
@@ -132,3 +135,24 @@ async def test_unexpected_errors_are_logged_and_masked_but_mistakes_are_named(si
     assert code == "INTERNAL"
     assert "imagery" not in message
     assert "imagery" in caplog.text
+
+
+async def test_a_long_text_asked_for_many_times_is_refused(site):
+    await new_project(site.database, 30, 10, description="x" * 50_000)
+    query = "{ project(number: 1) { tasks(first: 300) { nodes { project { description } } } } }"
+    assert await site.anonymous.error(query) == ("TOO_LARGE", ANY)
+
+
+@pytest.mark.parametrize("name", ["\u200b", "admin\ufeff", "\u200d", "anonymous 4", "two\nlines"])
+async def test_a_name_cannot_be_a_disguise(database, name):
+    with refused("INVALID_INPUT"):
+        await ensure_user(database, name)
+
+
+async def test_a_stopping_server_ends_event_streams_so_that_clients_reconnect(site):
+    await new_project(site.database)
+    body, headers = {"query": "subscription { taskChanges(project: 1) { position } }"}, {"accept": "text/event-stream"}
+    with server_process(database_url=site.database.url) as process:
+        async with site.http.stream("POST", f"{process.url}/graphql", json=body, headers=headers) as response:
+            process.terminate()
+            assert await response.aread() == b":\n\n"

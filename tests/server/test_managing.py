@@ -32,7 +32,7 @@ async def test_editing_changes_only_what_is_given(admin):
     assert (await admin.do("updateProject(project: 1, changes: {dueAt: null})", shown))["project"] == edited | {
         "dueAt": None
     }
-    for bad in ("name: null", 'name: ""', "lockSeconds: 0", "private: null"):
+    for bad in ("name: null", 'name: ""', "lockSeconds: 0", "private: null", 'imagery: "javascript:alert(1)"'):
         assert (
             await admin.refusal(f'updateProject(project: 1, changes: {{instructions: "x", {bad}}})') == "INVALID_INPUT"
         )
@@ -108,6 +108,8 @@ async def test_reverting_a_vandal_keeps_everyone_elses_work(site, admin):
         assert await admin.do(f'revertUser(project: 1, user: "{vandal.id}", key: "k")', "changed") == {"changed": 4}
     assert await packed(admin) == "2200"
     assert await honest.refusal("checkTasks(project: 1, tasks: [2])") == "OWN_WORK"
+    await admin.do("changeAllTasks(project: 1, change: MAPPED)")
+    assert await admin.do(f'revertUser(project: 1, user: "{vandal.id}")', "changed") == {"changed": 0}
 
 
 async def test_erased_texts_and_names_are_gone_and_the_log_stays(site, admin):

@@ -71,7 +71,7 @@ async def test_requests_to_join(site, admin):
         assert (await asker(RIGHTS))["project"]["viewerRights"]["role"] == role
     assert await asker.refusal("requestToJoin(project: 1)") == "WRONG_STATE"
     assert await asker(listed) == await admin(listed)
-    assert [r["status"] for r in (await admin(listed))["project"]["joinRequests"]["nodes"]] == ["ACCEPTED", "DECLINED"]
+    assert [r["status"] for r in (await admin(listed))["project"]["joinRequests"]["nodes"]] == ["ACCEPTED"]
     assert (await other(listed))["project"]["joinRequests"]["nodes"] == []
 
 

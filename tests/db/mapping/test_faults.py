@@ -4,7 +4,6 @@ import asyncio
 
 import pytest
 import shapely
-from shapely.geometry import shape
 
 from db import Refusal
 from db.mapping.tasks import get_shapes, list_sent_back
@@ -102,7 +101,9 @@ async def test_a_split_leaves_no_piece_outside_its_parent(scene):
     assert {(s.tile.x // 2, s.tile.y // 2, s.tile.zoom - 1) for s in shapes.values()} == {
         (whole.tile.x, whole.tile.y, whole.tile.zoom)
     }
-    assert shapely.union_all([shape(s.geometry) for s in shapes.values()]).equals(shape(whole.geometry))
+    assert shapely.union_all([shapely.from_geojson(s.geometry) for s in shapes.values()]).equals(
+        shapely.from_geojson(whole.geometry)
+    )
 
 
 async def test_a_checkers_reason_is_stored_as_typed(scene):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from shapely.geometry import shape
+import shapely
 from sqlalchemy import insert
 
 import db
@@ -241,7 +241,7 @@ async def test_check_recent_serves_the_newest_work_of_others(scene):
 async def test_map_random_serves_priority_areas_first(scene):
     wide = await scene.next_door(30)
     last = await get_shapes(scene.database, [(await wide.task(30)).id])
-    await wide.configure(priority_area=as_geometry(shape(*(task.geometry for task in last.values()))))
+    await wide.configure(priority_area=as_geometry(shapely.from_geojson(*(task.geometry for task in last.values()))))
     await wide.play("ann MAP 30, ann SPLIT 30")
     picks = [(await wide.play(f"{name} MAP_RANDOM")).task.number for name in scene.users]
     assert sorted(picks) == [31, 32, 33, 34]

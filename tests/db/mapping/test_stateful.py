@@ -156,7 +156,7 @@ class Workflow(RuleBasedStateMachine):
         if self.past:
             assert await self.scene.states(min(self.past) - timedelta(microseconds=1)) == ["TO_MAP"] * TASKS
         live = self.ids(number for number, state in self.followed.items() if state != "SPLIT")
-        shapes = [shape(task.geometry) for task in (await get_shapes(self.database, live)).values()]
+        shapes = [shapely.from_geojson(task.geometry) for task in (await get_shapes(self.database, live)).values()]
         area = shape(grid_area(TASKS))
         assert (shapely.union_all(shapes) ^ area).area < area.area * 1e-9
         assert sum(piece.area for piece in shapes) / area.area == pytest.approx(1, abs=1e-9)

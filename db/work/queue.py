@@ -1,0 +1,107 @@
+"""Queueing work, and a worker's side of the queue: claim, renew, finish or fail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import func, insert, select, text, update
+
+from db.engine import Runner, among
+from db.work.tables import work_queue
+
+MAX_ATTEMPTS = 5
+BATCH_COST = 200
+"""A batch holds rows whose costs add up to this."""
+
+_FIRST_PAUSE = timedelta(seconds=5)
+# The ids go as one text, which the driver passes on without looking at each.
+_FINISH = text("SELECT finish_work(:claim, CAST(:batch AS bigint[]))")
+_CLAIM = text("""
+    SELECT json_agg(json_build_array(id, task, entity, record_id, params, attempts) ORDER BY id)
+    FROM claim_work(:claim, :lease, CAST(:max_costs AS integer[]), now() - CAST(:waited AS interval), :budget)
+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """A claimed row. `record_id` is the `id` of a row in the entity's table, which may be gone by now."""
+
+    id: int
+    task: str
+    entity: str | None
+    record_id: int | None
+    params: Any
+    attempt: int
+
+
+async def enqueue(
+    db: Runner,
+    task: str,
+    entity: str | None,
+    record_id: int | None,
+    params: Any = None,
+    *,
+    cost: int = 50,
+    priority: int = 2,
+) -> int:
+    """Pass the transaction that causes the work, so that both happen or neither. Gives the row's id."""
+    values = {"task": task, "entity": entity, "record_id": record_id, "params": params}
+    statement = insert(work_queue).values(cost_estimate=cost, priority=priority, **values)
+    return int(await db.value(statement.returning(work_queue.c.id)))
+
+
+async def claim_batch(
+    db: Runner, claim: UUID, lease: timedelta, max_costs: Sequence[int], waited: timedelta | None = None
+) -> list[Work]:
+    """Rows of one task. With `waited`, the batch of a row that has waited that long, whatever its cost."""
+    rows = await db.value(_CLAIM, claim=claim, lease=lease, max_costs=list(max_costs), waited=waited, budget=BATCH_COST)
+    return [Work(*row) for row in rows or ()]
+
+
+async def renew_claim(db: Runner, claim: UUID, batch: Sequence[Work], lease: timedelta) -> None:
+    # Rows that are locked are being finished.
+    held = select(work_queue.c.id).where(*_claimed(claim, batch)).with_for_update(skip_locked=True)
+    await db.run(update(work_queue).where(work_queue.c.id.in_(held)).values(not_before=func.now() + lease))
+
+
+async def finish_work(db: Runner, claim: UUID, batch: Sequence[Work]) -> None:
+    await db.run(_FINISH, claim=claim, batch=f"{{{','.join(str(work.id) for work in batch)}}}")
+
+
+async def fail_work(db: Runner, claim: UUID, work: Work, error: str) -> None:
+    """It runs again after 5, 20, 80 and 320 seconds, and then stays with its error."""
+    retry_at = func.now() + _FIRST_PAUSE * 4 ** (min(work.attempt, MAX_ATTEMPTS) - 1)
+    await db.run(
+        update(work_queue)
+        .where(*_claimed(claim, [work]))
+        .values(claim=None, error=error, not_before=retry_at, failed=work.attempt >= MAX_ATTEMPTS)
+    )
+
+
+async def give_back(db: Runner, claim: UUID, batch: Sequence[Work]) -> None:
+    """For a worker that is told to stop: the attempt does not count."""
+    await db.run(
+        update(work_queue)
+        .where(*_claimed(claim, batch))
+        .values(claim=None, not_before=func.now(), attempts=work_queue.c.attempts - 1)
+    )
+
+
+async def count_outstanding(db: Runner, max_costs: Sequence[int]) -> int:
+    """Rows within these costs that are running, or could run now."""
+    return int(
+        await db.value(
+            text("""
+                SELECT count(*) FROM work_queue
+                WHERE NOT failed AND cost_estimate <= (CAST(:max_costs AS integer[]))[priority]
+                  AND (claim IS NOT NULL OR not_before <= now())
+            """),
+            max_costs=list(max_costs),
+        )
+    )
+
+
+def _claimed(claim: UUID, batch: Sequence[Work]) -> list[Any]:
+    return [among(work_queue.c.id, (work.id for work in batch)), work_queue.c.claim == claim]

@@ -1,0 +1,26 @@
+"""What a file in jobs/modules, or an installed package, declares. See docs/jobs.md."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from db.engine import Database, Transaction
+from db.work.queue import Work
+from jobs.settings import JobSettings
+
+
+@dataclass(frozen=True)
+class Module:
+    name: str
+    schedule: str
+    """The default: an interval such as "30s", "5m", "1h" or "1d", a cron line, or "off"."""
+    run: Callable[[Database, JobSettings], Awaitable[int]]
+    """Gives the number of things that it handled."""
+
+
+@dataclass(frozen=True)
+class QueueTask:
+    name: str
+    handle: Callable[[Transaction, Sequence[Work]], Awaitable[None]]
+    """Its writes commit together with the rows' removal. If it raises, each half of the batch is tried alone."""
+    entities: Sequence[str] = ()
+    """If given, a row must name one of these and a record, or it fails before it reaches the handler."""

@@ -1,0 +1,112 @@
+"""The scheduler and the worker of one process, and running their work on request."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from db.engine import Database
+from db.errors import ErrorCode, Refusal
+from db.geometry.properties import check_properties
+from db.signals import Signal
+from db.text import checked_line
+from db.work.queue import enqueue
+from jobs.registry import ALL_MODULES, WORK_QUEUE, Registry, discover
+from jobs.scheduler import keep_schedules, run_module
+from jobs.settings import JobSettings
+from jobs.worker import Worker, fault_of
+
+POOL_SIZE = 4
+"""Jobs have connections of their own, so that they never keep a request waiting for one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What running one module, or the queue, came to."""
+
+    name: str
+    count: int
+    seconds: float
+    error: str | None
+
+
+class Jobs:
+    def __init__(self, db: Database, settings: JobSettings, registry: Registry | None = None) -> None:
+        self._db = db
+        self._settings = settings
+        self.registry = registry or discover()
+        self.schedules = self.registry.schedules(settings)
+        self._worker = Worker(db, self.registry.tasks, settings)
+
+    def schedule_text(self, module: str) -> str:
+        return self.registry.schedule_text(module, self._settings)
+
+    def receive(self, signal: str, _: int) -> None:
+        if signal in (Signal.WORK, Signal.MISSED):
+            self._worker.wake.set()
+
+    async def work(self) -> None:
+        """Until cancelled."""
+        schedules = {self.registry.modules[name]: schedule for name, schedule in self.schedules.items()}
+        async with asyncio.TaskGroup() as group:
+            group.create_task(keep_schedules(self._db, self._settings, schedules))
+            group.create_task(self._worker.work())
+
+    async def run_now(
+        self,
+        names: Sequence[str] | None = None,
+        max_priority: int = 3,
+        min_priority: int = 1,
+        max_cost: int = 100,
+        progress: Callable[[str, int, int], None] = lambda *_: None,
+    ) -> list[Step]:
+        """Returns when that work is done. The queue comes last, since modules may add to it."""
+        _require_within("max_priority", max_priority, 1, 3)
+        _require_within("min_priority", min_priority, 1, max_priority)
+        _require_within("max_cost", max_cost, 1, 100)
+        wanted = self._resolve([ALL_MODULES, WORK_QUEUE] if names is None else names)
+        steps = []
+        for name in (name for name in wanted if name != WORK_QUEUE):
+            progress(name, 0, 1)
+            run = await run_module(self._db, self._settings, self.registry.modules[name])
+            assert run is not None
+            steps.append(Step(name, run.count, run.seconds, run.error))
+            progress(name, 1, 1)
+        if WORK_QUEUE in wanted:
+            started = time.monotonic()
+            max_costs = tuple(max_cost if min_priority <= level <= max_priority else 0 for level in (1, 2, 3))
+            tally = await self._worker.drain(max_costs, lambda done, total: progress(WORK_QUEUE, done, total))
+            error = f"Rows that failed: {tally.failed:,}. The last error: {tally.last_error}" if tally.failed else None
+            steps.append(Step(WORK_QUEUE, tally.done, time.monotonic() - started, error))
+        return steps
+
+    async def queue(
+        self, task: str, entity: str | None, record_id: int | None, params: Any, cost: int, priority: int
+    ) -> int:
+        """Like plain SQL, but a row that could only fail is refused."""
+        _require_within("cost_estimate", cost, 1, 100)
+        _require_within("priority", priority, 1, 3)
+        _require_within("record_id", record_id or 0, 0, 2**63 - 1)
+        if fault := fault_of(self.registry.tasks, task, entity and checked_line(entity, "entity"), record_id):
+            raise Refusal(ErrorCode.INVALID_INPUT, fault, "task")
+        try:
+            check_properties({"params": params}, "The work")
+        except Refusal as refusal:
+            raise Refusal(refusal.code, refusal.message, "params") from None
+        return await enqueue(self._db, task, entity, record_id, params, cost=cost, priority=priority)
+
+    def _resolve(self, names: Sequence[str]) -> list[str]:
+        known = [WORK_QUEUE, ALL_MODULES, *self.registry.modules]
+        wanted: list[str] = []
+        for name in (name.strip() for name in names or [""]):
+            if name not in known:
+                message = f"There is no job called {name[:100]!r}. There are: {', '.join(known)}."
+                raise Refusal(ErrorCode.INVALID_INPUT, message, "tasks")
+            wanted += self.schedules if name == ALL_MODULES else [name]
+        return list(dict.fromkeys(wanted))
+
+
+def _require_within(field: str, value: int, low: int, high: int) -> None:
+    if not low <= value <= high:
+        raise Refusal(ErrorCode.INVALID_INPUT, f"The {field.replace('_', ' ')} must be from {low} to {high}.", field)

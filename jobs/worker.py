@@ -1,0 +1,128 @@
+"""Runs the work queue's rows through their handlers."""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from db.engine import Database
+from db.errors import DatabaseUnavailable
+from db.work import queue
+from db.work.queue import Work
+from jobs import load
+from jobs.declare import QueueTask
+from jobs.leases import PAUSE_SECONDS, describe, renewing
+from jobs.load import MaxCosts
+from jobs.settings import JobSettings
+
+_POLL_SECONDS = 2
+_TURNS_PER_OVERDUE_BATCH = 10
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Tally:
+    done: int = 0
+    failed: int = 0
+    last_error: str | None = None
+
+
+class Worker:
+    def __init__(self, db: Database, tasks: Mapping[str, QueueTask], settings: JobSettings) -> None:
+        self._db = db
+        self._tasks = tasks
+        self._lease = timedelta(seconds=settings.lease_seconds)
+        self._max_wait = timedelta(seconds=settings.max_wait_seconds)
+        self.wake = asyncio.Event()
+
+    async def work(self) -> None:
+        """Runs what the load allows, until cancelled."""
+        for turn in itertools.count(1):
+            self.wake.clear()
+            # Rows that have waited too long get a share of the turns, and every turn that is otherwise idle.
+            waits = [None, self._max_wait] if turn % _TURNS_PER_OVERDUE_BATCH else [self._max_wait, None]
+            max_costs, tally = load.max_costs_under(load.machine_load()), Tally()
+            try:
+                if await self._run_batch(max_costs, tally, waits[0]) or await self._run_batch(
+                    max_costs, tally, waits[1]
+                ):
+                    continue
+            except DatabaseUnavailable:
+                pass
+            except Exception:
+                log.exception("The work queue could not be served")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self.wake.wait()
+
+    async def drain(self, max_costs: MaxCosts, progress: Callable[[int, int], None]) -> Tally:
+        """Ignores the load, and also waits for the rows that other workers are running."""
+        tally = Tally()
+        while outstanding := await queue.count_outstanding(self._db, max_costs):
+            total = tally.done + tally.failed + outstanding
+            progress(tally.done + tally.failed, total)
+            if not await self._run_batch(max_costs, tally):
+                await asyncio.sleep(PAUSE_SECONDS / 5)
+            while await self._run_batch(max_costs, tally):
+                progress(tally.done + tally.failed, total)
+        return tally
+
+    async def _run_batch(self, max_costs: MaxCosts, tally: Tally, waited: timedelta | None = None) -> bool:
+        claim = uuid4()
+        batch = await queue.claim_batch(self._db, claim, self._lease, max_costs, waited)
+        if not batch:
+            return False
+        try:
+            async with renewing(self._lease, lambda: queue.renew_claim(self._db, claim, batch, self._lease)):
+                fit = []
+                for work in batch:
+                    if fault := self._fault(work):
+                        await self._fail(claim, work, fault, tally)
+                    else:
+                        fit.append(work)
+                if fit:
+                    await self._handle(claim, fit, tally)
+        except asyncio.CancelledError:
+            with suppress(DatabaseUnavailable):
+                await queue.give_back(self._db, claim, batch)
+            raise
+        return True
+
+    def _fault(self, work: Work) -> str | None:
+        if work.attempt > queue.MAX_ATTEMPTS:
+            return "Its worker stopped during the last attempt."
+        return fault_of(self._tasks, work.task, work.entity, work.record_id)
+
+    async def _handle(self, claim: UUID, batch: Sequence[Work], tally: Tally) -> None:
+        try:
+            async with self._db.transaction() as transaction:
+                await self._tasks[batch[0].task].handle(transaction, batch)
+                await queue.finish_work(transaction, claim, batch)
+            tally.done += len(batch)
+            return
+        except Exception as error:
+            if len(batch) == 1:
+                log.warning("Queued work %s (%s) failed", batch[0].id, batch[0].task, exc_info=error)
+                return await self._fail(claim, batch[0], describe(error), tally)
+        middle = len(batch) // 2
+        await self._handle(claim, batch[:middle], tally)
+        await self._handle(claim, batch[middle:], tally)
+
+    async def _fail(self, claim: UUID, work: Work, error: str, tally: Tally) -> None:
+        await queue.fail_work(self._db, claim, work, error)
+        tally.failed += 1
+        tally.last_error = error
+
+
+def fault_of(tasks: Mapping[str, QueueTask], name: str, entity: str | None, record_id: int | None) -> str | None:
+    task = tasks.get(name)
+    if task is None:
+        return f"There is no queue task of this name. There are: {', '.join(sorted(tasks))}."
+    if task.entities and (entity not in task.entities or record_id is None):
+        return f"This task needs a record, and one of the entities {', '.join(task.entities)}."
+    return None

@@ -1,0 +1,133 @@
+import asyncio
+
+from sqlalchemy import text
+
+from db.work import oversight
+from db.work.queue import MAX_ATTEMPTS, enqueue
+from jobs import load, worker
+from jobs.declare import QueueTask
+from tests.jobs.plugin import notes
+from tests.servers import eventually
+
+QUEUE = ["work_queue"]
+ROWS = text("SELECT record_id, attempts, failed, error FROM work_queue ORDER BY id")
+
+
+async def add(database, *rows):
+    """Each row is a record, its priority and its cost."""
+    async with database.transaction() as transaction:
+        for record, priority, cost in rows:
+            await enqueue(transaction, "note", "project", record, priority=priority, cost=cost)
+
+
+async def noted(database, count):
+    async def enough():
+        return len(found := await notes(database)) >= count and found
+
+    return await eventually(enough)
+
+
+async def test_work_runs_by_priority_then_cost_within_the_limits_given(database, new_jobs):
+    await add(database, (1, 3, 1), (2, 2, 90), (3, 2, 10), (4, 1, 100), (5, 1, 5), (6, 3, 70))
+    jobs = new_jobs()
+    await jobs.run_now(QUEUE, min_priority=2, max_cost=10)
+    assert await notes(database) == ["3", "1"]
+    await jobs.run_now(QUEUE, max_priority=2)
+    assert await notes(database) == ["3", "1", "5", "4", "2"]
+    assert await database.rows(ROWS) == [(6, 0, False, None)]
+
+
+async def test_duplicates_run_once_also_with_two_workers(database, new_jobs):
+    await database.run(
+        text("""INSERT INTO work_queue (task, entity, record_id, params, cost_estimate, priority, created_on)
+                SELECT 'note', 'project', n % 600, null, 1 + n % 7 / 6, 2, now() FROM generate_series(1, 3000) n""")
+    )
+    await enqueue(database, "note", "project", 0, {"other": "params"})
+    await asyncio.gather(new_jobs().run_now(QUEUE), new_jobs().run_now(QUEUE))
+    assert sorted(map(int, await notes(database))) == [0, *range(600)]
+    assert await database.rows(ROWS) == []
+
+
+async def test_a_twin_that_comes_while_it_runs_or_commits_late_still_runs(database, new_jobs):
+    seen = []
+
+    async def handle(transaction, batch):
+        seen.append(len(batch))
+        if len(seen) == 1:
+            await enqueue(database, "twin", "project", 1)
+
+    jobs = new_jobs(QueueTask("twin", handle))
+    async with database.transaction() as late:
+        await enqueue(late, "twin", "project", 1)
+        await enqueue(database, "twin", "project", 1)
+        await jobs.run_now(QUEUE)
+        assert seen == [1, 1]
+    await jobs.run_now(QUEUE)
+    assert seen == [1, 1, 1]
+
+
+async def test_a_poison_row_and_an_unknown_task_fail_alone_back_off_and_then_stay(database, new_jobs):
+    for record in range(1, 8):
+        await enqueue(database, "note", "project", record, "poison" if record == 3 else None, cost=1)
+    await enqueue(database, "misspelt", "project", 9, cost=1)
+    jobs = new_jobs()
+    (step,) = await jobs.run_now(QUEUE)
+    assert (step.count, sorted(await notes(database))) == (6, list("124567"))
+    assert "Rows that failed: 2" in step.error
+    pauses = []
+    for _ in range(MAX_ATTEMPTS):
+        assert (await jobs.run_now(QUEUE))[0].error is None
+        pauses.append(await database.value(text("SELECT extract(epoch FROM max(not_before) - now()) FROM work_queue")))
+        await database.run(text("UPDATE work_queue SET not_before = now()"))
+        await jobs.run_now(QUEUE)
+    assert pauses == sorted(pauses)
+    poison, unknown = await database.rows(ROWS)
+    assert poison == (3, MAX_ATTEMPTS, True, "ValueError: Cannot digest 3")
+    assert "no queue task of this name" in unknown.error
+
+    await database.run(text("UPDATE work_queue SET params = null"))
+    assert await oversight.retry_work(database, [3]) == 1
+    assert await oversight.discard_work(database, None) == 1
+    await jobs.run_now(QUEUE)
+    assert ((await notes(database))[-1], await database.rows(ROWS)) == ("3", [])
+
+
+async def test_a_worker_wakes_on_insert(database, new_jobs, working, monkeypatch):
+    monkeypatch.setattr(worker, "_POLL_SECONDS", 1_000)
+    async with working(new_jobs()):
+        for count in (1, 2, 3):
+            await asyncio.sleep(0.1)
+            await add(database, (count, 2, 50))
+            await noted(database, count)
+
+
+async def test_under_load_costly_and_low_priority_work_waits_but_not_for_ever(database, new_jobs, working, monkeypatch):
+    monkeypatch.setattr(load, "machine_load", lambda: 2.0)
+    await add(database, (1, 3, 1), (2, 2, 100), (3, 2, 75), (4, 1, 100), (5, 3, 100))
+    jobs = new_jobs()
+    async with working(jobs):
+        assert await noted(database, 2) == ["4", "3"]
+        await asyncio.sleep(0.3)
+        assert len(await notes(database)) == 2
+        await database.run(text("UPDATE work_queue SET created_on = now() - interval '1 hour' WHERE record_id = 5"))
+        assert (await noted(database, 3))[2:] == ["5"]
+        await jobs.run_now(QUEUE)
+        assert (await notes(database))[3:] == ["2", "1"]
+
+
+async def test_a_flood_of_urgent_work_does_not_starve_old_work(database, new_jobs, working):
+    async def again(transaction, batch):
+        await enqueue(transaction, "flood", None, None, priority=1, cost=1)
+
+    await enqueue(database, "flood", None, None, priority=1, cost=1)
+    await add(database, (1, 3, 100))
+    async with working(new_jobs(QueueTask("flood", again), max_wait_seconds=0.2)):
+        assert await noted(database, 1) == ["1"]
+
+
+async def test_a_slow_batch_keeps_its_lease_and_a_stopped_worker_gives_it_back(database, new_jobs, working):
+    await enqueue(database, "note", "project", 1, "hang once")
+    async with working(new_jobs(lease_seconds=1), new_jobs(lease_seconds=1)):
+        await asyncio.sleep(2.5)
+        assert await database.rows(ROWS) == [(1, 1, False, None)]
+    assert await database.rows(ROWS) == [(1, 0, False, None)]
