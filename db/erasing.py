@@ -1,6 +1,6 @@
 """Erasing texts and people. The log itself stays as it is: every state and position, and who acted by id."""
 
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 from db.accounts.tables import retry_keys, tokens
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
@@ -9,9 +9,13 @@ from db.errors import ErrorCode, Refusal
 from db.mapping.history import get_actions
 from db.mapping.model import Action
 from db.mapping.tables import action_texts
+from db.notifications.tables import notifications
 from db.projects.manage import require_managing
 from db.projects.tables import join_requests, members, project_blocks
 from db.signals import Signal, send_signal
+from db.talk.mailbox import delete_copies
+from db.talk.tables import folders, message_copies
+from db.talk.turns import hold_counts
 
 
 async def redact_action(db: Database, manager: User, project: int, position: int) -> Action:
@@ -24,12 +28,13 @@ async def redact_action(db: Database, manager: User, project: int, position: int
 
 
 async def anonymise_user(db: Database, actor: User, user: int) -> User:
-    """For good: the name, the tokens and the memberships go, and nobody can sign in as this user again."""
+    """For good: the name, the tokens, the memberships and the mailbox go, and nobody can sign in as this user again."""
     if user == actor.id:
         require_active(actor)
     else:
         require_admin(actor)
     async with db.transaction() as transaction:
+        await hold_counts(transaction, await transaction.values(select(members.c.project_id).filter_by(user_id=user)))
         anonymised = await change_user(
             transaction,
             user,
@@ -39,7 +44,8 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
             may_create_projects=False,
             blocked=True,
         )
-        for table in (tokens, retry_keys, members, join_requests, project_blocks):
+        await delete_copies(transaction, message_copies.c.user_id == user)
+        for table in (tokens, retry_keys, members, join_requests, project_blocks, folders, notifications):
             await transaction.run(delete(table).filter_by(user_id=user))
         await send_signal(transaction, Signal.ACCESS)
     return anonymised

@@ -6,6 +6,7 @@ from db.errors import ErrorCode, Refusal
 
 MAX_NAME = 200
 MAX_COMMENT = 5_000
+MAX_POST = 20_000
 MAX_DOCUMENT = 50_000
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

@@ -10,8 +10,17 @@ from db.mapping.derived import HEADS, TOTALS
 from db.projects.manage import hold_project
 from db.projects.tables import projects
 from db.reports import derived as reports
+from db.synoptic import counts
 
-_DERIVED: list[Derived] = [HEADS, TOTALS, *reports.DERIVED, *flags.DERIVED, *locations.DERIVED]
+_DERIVED: list[Derived] = [
+    HEADS,
+    TOTALS,
+    *reports.DERIVED,
+    *flags.DERIVED,
+    *locations.DERIVED,
+    counts.TOTALS,
+    counts.ROWS,
+]
 
 
 async def all_projects(db: Database) -> list[int]:

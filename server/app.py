@@ -14,6 +14,8 @@ from db.errors import DatabaseUnavailable, Refusal
 from db.signals import listen
 from jobs.runner import POOL_SIZE, Jobs
 from server.live.hub import Hub
+from server.live.summaries import Summaries
+from server.routes import mail
 from server.routes.health import healthz
 from server.routes.refusals import refusal_response
 from server.routes.scheduled_tasks import scheduled_tasks
@@ -34,14 +36,15 @@ def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
         assert settings.database_url is not None
         db = Database(settings.database_url, settings.pool_size)
         jobs_db = Database(settings.database_url, POOL_SIZE)
-        hub, jobs = Hub(db), Jobs(jobs_db, settings)
-        background = [asyncio.create_task(listen(settings.database_url, hub.receive, jobs.receive))]
+        hub, summaries, jobs = Hub(db), Summaries(db), Jobs(jobs_db, settings)
+        listening = listen(settings.database_url, hub.receive, summaries.receive, jobs.receive)
+        background = [asyncio.create_task(listening), asyncio.create_task(summaries.keep_fresh())]
         if with_jobs:
             background.append(asyncio.create_task(jobs.work()))
         try:
             throttle = Throttle(settings.rate_limit, settings.max_sockets)
             with told_to_stop() as stopping:
-                yield {"services": Services(settings, db, hub, throttle, jobs, stopping)}
+                yield {"services": Services(settings, db, hub, summaries, throttle, jobs, stopping)}
         finally:
             for task in background:
                 task.cancel()
@@ -61,6 +64,7 @@ def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
             WebSocketRoute("/graphql", Sockets(settings).serve),
             Route("/healthz", healthz),
             Route("/scheduled_tasks", scheduled_tasks, methods=["POST"]),
+            *mail.ROUTES,
             static_files,
         ],
         middleware=[cors] if settings.allowed_origins else [],

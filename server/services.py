@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from db.engine import Database
 from jobs.runner import Jobs
 from server.live.hub import Hub
+from server.live.summaries import Summaries
 from server.settings import Settings
 from server.throttle import Throttle
 
@@ -15,6 +16,7 @@ class Services:
     settings: Settings
     db: Database
     hub: Hub
+    summaries: Summaries
     throttle: Throttle
     jobs: Jobs
     stopping: asyncio.Event

@@ -8,18 +8,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import NoDecode
 
 from db.errors import SetupError
-from jobs.settings import JobSettings
+from db.synoptic.view import SynopticSettings
+from jobs.settings import JobSettings, web_address
 
 
 def _split(value: str | list[str]) -> list[str]:
     return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _web_address(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
-        raise ValueError("write an address such as https://maps.example.org")
-    return value.rstrip("/")
 
 
 def origin_of(url: str) -> str:
@@ -28,14 +22,11 @@ def origin_of(url: str) -> str:
 
 
 def _origin(value: str) -> str:
-    return value if value == "*" else origin_of(_web_address(value))
+    return value if value == "*" else origin_of(web_address(value))
 
 
 def _network(value: str) -> str:
     return value if value == "*" else str(ipaddress.ip_network(value, strict=False))
-
-
-WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
 Origin = Annotated[str, AfterValidator(_origin)]
@@ -43,9 +34,9 @@ Network = Annotated[str, AfterValidator(_network)]
 
 
 class Settings(JobSettings):
-    public_url: WebAddress = "http://127.0.0.1:8000"
     allowed_origins: Annotated[list[Origin], NoDecode, BeforeValidator(_split)] = Field(default_factory=list)
     trusted_proxies: Annotated[list[Network], NoDecode, BeforeValidator(_split)] = Field(default_factory=list)
+    synoptic: SynopticSettings = SynopticSettings()
     rate_limit: float = Field(100, ge=0, allow_inf_nan=False)
     max_sockets: int = Field(10_000, ge=0)
 
@@ -54,7 +45,7 @@ def load_settings(*, demo: bool = False) -> Settings:
     try:
         settings = Settings()
     except ValidationError as error:
-        problems = (f"MAPLEDGER_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        problems = (f"MAPLEDGER_{'__'.join(map(str, e['loc'])).upper()}: {e['msg']}" for e in error.errors())
         raise SetupError("\n".join(problems)) from None
     if demo:
         return settings.model_copy(update={"database_url": None, "data_dir": settings.data_dir / "demo"})

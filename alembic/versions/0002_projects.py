@@ -23,6 +23,8 @@ def upgrade() -> None:
         restrict_mapping boolean NOT NULL DEFAULT false,
         restrict_checking boolean NOT NULL DEFAULT false,
         allow_self_checking boolean NOT NULL DEFAULT false,
+        messages_enabled boolean NOT NULL DEFAULT true,
+        forums_enabled boolean NOT NULL DEFAULT true,
         area geometry(MultiPolygon, 4326) NOT NULL,
         priority_area geometry(MultiPolygon, 4326),
         bbox double precision[] NOT NULL,
@@ -58,8 +60,11 @@ def upgrade() -> None:
         text text NOT NULL,
         status text NOT NULL DEFAULT 'PENDING' CHECK (status IN ('PENDING', 'ACCEPTED', 'DECLINED')),
         created_at timestamptz NOT NULL DEFAULT now(),
-        answered_by integer REFERENCES users
+        answered_by integer REFERENCES users,
+        -- The status that people have been told of.
+        announced text
     );
+    CREATE INDEX join_requests_unannounced ON join_requests (project_id) WHERE announced IS DISTINCT FROM status;
     CREATE UNIQUE INDEX join_requests_pending ON join_requests (project_id, user_id) WHERE status = 'PENDING';
     CREATE INDEX join_requests_by_user ON join_requests (user_id);
 

@@ -20,6 +20,9 @@ NEW_TOTALS = ", ".join(
 
 def upgrade() -> None:
     op.execute(f"""
+    CREATE FUNCTION is_checkable(state task_state, outcome action_kind) RETURNS boolean LANGUAGE sql IMMUTABLE
+    RETURN state = 'TO_CHECK' OR state = 'UNMAPPABLE' AND outcome <> 'GOOD';
+
     -- A copy of the view task_states, and whether the task lies in a priority area.
     CREATE TABLE task_heads (
         task_id bigint PRIMARY KEY,
@@ -45,7 +48,9 @@ def upgrade() -> None:
     CREATE INDEX task_heads_to_map ON task_heads (project_id, priority, hashint4(number))
         WHERE state = 'TO_MAP';
     CREATE INDEX task_heads_to_check ON task_heads (project_id, outcome_position)
-        WHERE state = 'TO_CHECK' OR state = 'UNMAPPABLE' AND outcome_kind <> 'GOOD';
+        WHERE is_checkable(state, outcome_kind);
+    CREATE INDEX task_heads_awaiting_others ON task_heads (mapper_id, (project_id + 0))
+        WHERE is_checkable(state, outcome_kind) AND mapper_id IS NOT NULL;
     CREATE INDEX task_heads_by_holder ON task_heads (holder_id) WHERE holder_id IS NOT NULL;
     CREATE UNIQUE INDEX task_heads_one_mapping_lock ON task_heads (holder_id)
         WHERE state = 'LOCKED_FOR_MAPPING';
@@ -54,7 +59,7 @@ def upgrade() -> None:
         WHERE outcome_kind = 'BAD' AND resting_state = 'TO_MAP';
 
     CREATE VIEW tasks_to_check AS
-    SELECT * FROM task_heads WHERE state = 'TO_CHECK' OR state = 'UNMAPPABLE' AND outcome_kind <> 'GOOD';
+    SELECT * FROM task_heads WHERE is_checkable(state, outcome_kind);
 
     CREATE VIEW tasks_sent_back AS
     SELECT * FROM task_heads WHERE outcome_kind = 'BAD' AND resting_state = 'TO_MAP';
@@ -68,7 +73,9 @@ def upgrade() -> None:
         to_map integer NOT NULL,
         to_check integer NOT NULL DEFAULT 0,
         done integer NOT NULL DEFAULT 0,
-        unmappable integer NOT NULL DEFAULT 0
+        unmappable integer NOT NULL DEFAULT 0,
+        -- Those that a checker could lock now.
+        checkable integer NOT NULL DEFAULT 0
     ) WITH (fillfactor = 30);
 
     -- Sharing an edge is not enough.
@@ -119,15 +126,17 @@ def upgrade() -> None:
                     FROM task_states s WHERE s.task_id = h.task_id
                 )
                 FROM (
-                    SELECT task_id, (SELECT resting_state FROM task_heads WHERE task_id = added.task_id) AS was
+                    SELECT task_id, (SELECT head FROM task_heads head WHERE task_id = added.task_id) AS was
                     FROM added WHERE project_id = tail.project_id AND kind <> 'COMMENT' GROUP BY task_id
                 ) touched
                 WHERE h.task_id = touched.task_id
-                RETURNING touched.was, h.resting_state AS became
+                RETURNING (touched.was).resting_state AS was, h.resting_state AS became,
+                          is_checkable(h.state, h.outcome_kind)::integer
+                          - is_checkable((touched.was).state, (touched.was).outcome_kind)::integer AS opened
             )
             UPDATE project_totals totals
-            SET position = tail.position, last_at = tail.at, (to_map, to_check, done, unmappable) = (
-                SELECT {NEW_TOTALS}
+            SET position = tail.position, last_at = tail.at, (to_map, to_check, done, unmappable, checkable) = (
+                SELECT {NEW_TOTALS}, totals.checkable + coalesce(sum(opened), 0)
                 FROM moved
             )
             WHERE totals.project_id = tail.project_id;

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +10,7 @@ from sqlalchemy import bindparam, delete, func, insert, select
 
 from db.accounts.tables import tokens, users
 from db.accounts.users import USER_COLUMNS, User, create_user, require_active, user_from
-from db.engine import Database, Runner
+from db.engine import Database, Runner, among
 from db.errors import ErrorCode, Refusal
 from db.paging import Listing
 from db.signals import Signal, send_signal
@@ -43,6 +44,10 @@ _SESSION = (
 async def authenticate(db: Runner, secret: str) -> Session | None:
     row = await db.row(_SESSION, digest=digest(secret))
     return None if row is None else Session(user_from(row), row[-1])
+
+
+async def valid_tokens(db: Runner, ids: Sequence[int]) -> set[int]:
+    return set(await db.values(select(tokens.c.id).where(among(tokens.c.id, ids))))
 
 
 async def issue_token(db: Runner, user: User, label: str) -> str:

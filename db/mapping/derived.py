@@ -24,7 +24,8 @@ TOTALS = Derived(
            count(*) FILTER (WHERE resting_state = 'TO_MAP'),
            count(*) FILTER (WHERE resting_state = 'TO_CHECK'),
            count(*) FILTER (WHERE resting_state = 'DONE'),
-           count(*) FILTER (WHERE resting_state = 'UNMAPPABLE')
+           count(*) FILTER (WHERE resting_state = 'UNMAPPABLE'),
+           count(*) FILTER (WHERE is_checkable(state, outcome_kind))
     FROM task_states WHERE {_IN_PROJECT} GROUP BY project_id
     """,
 )

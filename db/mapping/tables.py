@@ -84,4 +84,5 @@ project_totals = Table(
     Column("to_check", Integer),
     Column("done", Integer),
     Column("unmappable", Integer),
+    Column("checkable", Integer),
 )

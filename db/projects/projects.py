@@ -1,7 +1,7 @@
 """Reading projects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -12,7 +12,7 @@ from db.engine import AnyRow, Runner, among
 from db.locations.filters import has_task_in
 from db.paging import Listing
 from db.projects.access import visible_to
-from db.projects.tables import members, projects
+from db.projects.tables import projects
 from db.spatial import as_geojson, meets_box
 from db.text import MAX_NAME, checked_text
 
@@ -41,6 +41,8 @@ class Project:
     restrict_mapping: bool
     restrict_checking: bool
     allow_self_checking: bool
+    messages_enabled: bool
+    forums_enabled: bool
     bbox: list[float]
     zoom: int | None
     created_by: int
@@ -89,12 +91,6 @@ def list_projects(
     if location is not None:
         query = query.where(has_task_in(projects.c.id, location))
     return Listing(query, [projects.c.id], project_from, descending=True)
-
-
-def list_own_projects(user: int) -> Listing[Project]:
-    listing = list_projects(user)
-    own = projects.c.id.in_(select(members.c.project_id).where(members.c.user_id == user))
-    return replace(listing, query=listing.query.where(own))
 
 
 async def get_areas(db: Runner, ids: Sequence[int]) -> dict[int, Any]:

@@ -32,6 +32,8 @@ class ProjectSettings(TypedDict, total=False):
     restrict_mapping: bool
     restrict_checking: bool
     allow_self_checking: bool
+    messages_enabled: bool
+    forums_enabled: bool
 
 
 def checked_settings(settings: ProjectSettings) -> dict[str, Any]:

@@ -20,6 +20,8 @@ projects = Table(
     Column("restrict_mapping", Boolean),
     Column("restrict_checking", Boolean),
     Column("allow_self_checking", Boolean),
+    Column("messages_enabled", Boolean),
+    Column("forums_enabled", Boolean),
     Column("area", Geometry("MULTIPOLYGON", 4326)),
     Column("priority_area", Geometry("MULTIPOLYGON", 4326)),
     Column("bbox", ARRAY(Double)),
@@ -56,4 +58,5 @@ join_requests = Table(
     Column("status", Text),
     Column("created_at", DateTime(timezone=True)),
     Column("answered_by", Integer),
+    Column("announced", Text),
 )

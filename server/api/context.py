@@ -9,7 +9,7 @@ from strawberry.dataloader import DataLoader
 
 from db.accounts.tokens import Session
 from db.accounts.users import User
-from db.engine import Runner
+from db.engine import Database
 from db.errors import ErrorCode, Refusal
 from server.services import Services
 
@@ -41,10 +41,14 @@ class Context:
         return session.user.id if (session := self.session) else None
 
     @property
-    def user(self) -> User:
+    def signed_in(self) -> Session:
         if (session := self.session) is None:
             raise Refusal(ErrorCode.UNAUTHENTICATED, "Sign in first: send `Authorization: Bearer TOKEN`.")
-        return session.user
+        return session
+
+    @property
+    def user(self) -> User:
+        return self.signed_in.user
 
     def known_user(self, user: int) -> User | None:
         """Saves a read for the user whom a mutation's reply names most often."""
@@ -52,7 +56,7 @@ class Context:
 
     def find(
         self,
-        read: Callable[[Runner, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
+        read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
         key: K,
         *arguments: *Arguments,
     ) -> Awaitable[V | None]:
@@ -70,7 +74,7 @@ class Context:
 
     async def get(
         self,
-        read: Callable[[Runner, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
+        read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
         key: K,
         *arguments: *Arguments,
     ) -> V:

@@ -48,3 +48,12 @@ def copied(cls: type[T], source: object, **others: object) -> T:
     """An object whose plain fields, but for `others`, are the attributes of `source` with the same names."""
     names = (field.name for field in dataclasses.fields(cast(Any, cls)) if field.init and field.name not in others)
     return cls(**others, **{name: getattr(source, name) for name in names})
+
+
+def optional(description: str) -> Any:
+    """An input field for which being left out differs from null."""
+    return doc(description, default=strawberry.UNSET)
+
+
+def given(changes: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}

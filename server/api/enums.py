@@ -6,9 +6,12 @@ from db.errors import ErrorCode
 from db.geometry.layout import Layout
 from db.mapping.bulk import BulkChange
 from db.mapping.model import ActionKind, TaskState
+from db.notifications.notifications import NotificationKind
 from db.projects.access import Role
 from db.projects.joining import JoinStatus
 from db.projects.projects import ProjectStatus
+from db.synoptic.ordering import SynopticColumn
+from db.talk.boards import PostStatus
 
 strawberry.enum(ErrorCode, description="Why a request was refused.")
 strawberry.enum(TaskState, description="The order is fixed: `packed` depends on it.")
@@ -22,3 +25,6 @@ strawberry.enum(
     description="MAPPED takes TO_MAP to TO_CHECK. GOOD takes TO_CHECK to DONE. BAD takes TO_CHECK and DONE to TO_MAP. "
     "RESET takes everything to TO_MAP. A locked task counts as its state before the lock.",
 )
+strawberry.enum(NotificationKind, description="What a notification is about.")
+strawberry.enum(PostStatus, description="A post that is not approved shows only to its author and to managers.")
+strawberry.enum(SynopticColumn, description="PREFERENCE is the user's own order, and then the server's.")

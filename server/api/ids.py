@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Sequence
 
 import strawberry
 
@@ -35,6 +36,10 @@ def number_of(value: str, kind: str, field: str, bits: int = 31) -> int:
         case (found, (number,)) if found == kind and 0 < number < 2**bits:
             return number
     raise Refusal(ErrorCode.INVALID_INPUT, f"This is not the id of a {kind}.", field)
+
+
+def numbers_of(values: Sequence[str], kind: str, field: str) -> list[int]:
+    return [number_of(value, kind, field) for value in values]
 
 
 def row_id(value: str, entity: str) -> int:

@@ -1,7 +1,7 @@
 """What managers do to a project as a whole."""
 
 from datetime import datetime
-from typing import Any, cast
+from typing import cast
 
 import strawberry
 
@@ -16,7 +16,7 @@ from db.projects.projects import ProjectStatus
 from db.projects.settings import DEFAULT_LOCK_SECONDS, ProjectSettings
 from server.api.areas import AreaInput
 from server.api.context import Info
-from server.api.declare import doc, input_type, object_type
+from server.api.declare import doc, given, input_type, object_type, optional
 from server.api.links import load_task
 from server.api.payloads import Payload, mutation
 from server.api.projects import Project, find_project
@@ -42,27 +42,25 @@ class ProjectInput:
     lock_seconds: int = doc("How long a lock lasts. From 1.", default=DEFAULT_LOCK_SECONDS)
 
 
-def _change(description: str) -> Any:
-    return doc(description, default=strawberry.UNSET)
-
-
 @input_type
 class ProjectChanges:
     """What is left out stays as it is. Only `dueAt` may be null."""
 
-    name: str | None = _change("One line.")
-    description: str | None = _change("What the project is for.")
-    instructions: str | None = _change("What to map, and how.")
-    task_instructions: str | None = _change("May hold `{x}`, `{y}`, `{z}` and a task's properties.")
-    imagery: str | None = _change("An editor's imagery id such as `Bing`, or a tile URL template.")
-    changeset_comment: str | None = _change("What editors propose as the comment of an upload.")
-    due_at: datetime | None = _change("When the work should be done. Null removes it.")
-    lock_seconds: int | None = _change("How long locks last from now on.")
-    status: ProjectStatus | None = _change("Leaving PUBLISHED releases every lock.")
-    private: bool | None = _change("A private project exists only for its members and admins.")
-    restrict_mapping: bool | None = _change("Only members with a role may map.")
-    restrict_checking: bool | None = _change("Only checkers and managers may check.")
-    allow_self_checking: bool | None = _change("Users may check their own work.")
+    name: str | None = optional("One line.")
+    description: str | None = optional("What the project is for.")
+    instructions: str | None = optional("What to map, and how.")
+    task_instructions: str | None = optional("May hold `{x}`, `{y}`, `{z}` and a task's properties.")
+    imagery: str | None = optional("An editor's imagery id such as `Bing`, or a tile URL template.")
+    changeset_comment: str | None = optional("What editors propose as the comment of an upload.")
+    due_at: datetime | None = optional("When the work should be done. Null removes it.")
+    lock_seconds: int | None = optional("How long locks last from now on.")
+    status: ProjectStatus | None = optional("Leaving PUBLISHED releases every lock.")
+    private: bool | None = optional("A private project exists only for its members and admins.")
+    restrict_mapping: bool | None = optional("Only members with a role may map.")
+    restrict_checking: bool | None = optional("Only checkers and managers may check.")
+    allow_self_checking: bool | None = optional("Users may check their own work.")
+    messages_enabled: bool | None = optional("Off hides the messages, and keeps them.")
+    forums_enabled: bool | None = optional("Off hides the forums, and keeps them.")
 
 
 @object_type
@@ -108,8 +106,7 @@ class ManagingMutations:
     @mutation
     async def update_project(self, info: Info, project: int, changes: ProjectChanges) -> ProjectPayload:
         """Managers only. Edits, publishes or archives a project. An archived one takes only `status` and `private`."""
-        given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
-        await edit.update_project(info.context.db, info.context.user, project, cast(ProjectSettings, given))
+        await edit.update_project(info.context.db, info.context.user, project, cast(ProjectSettings, given(changes)))
         return await changed_project(info, project)
 
     @mutation

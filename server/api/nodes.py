@@ -6,10 +6,15 @@ from db.accounts.users import get_users
 from db.mapping.history import get_actions
 from db.mapping.model import task_id
 from db.mapping.tasks import get_tasks
+from db.notifications.notifications import get_notifications
+from db.talk.boards import get_forums, get_topics
 from server.api import ids
 from server.api.context import Info
 from server.api.declare import field, object_type
+from server.api.forums import Forum, Topic, find_post
 from server.api.ids import Node
+from server.api.messages import find_message
+from server.api.notifications import Notification
 from server.api.projects import find_project
 from server.api.tasks import Action, Task
 from server.api.users import User
@@ -35,4 +40,17 @@ class NodeQueries:
             case "Action", (project, position) if await find_project(info, project):
                 action = await context.find(get_actions, (project, position))
                 return Action.of(action) if action else None
+            case "Message", (number,):
+                return await find_message(info, number)
+            case "Post", (number,):
+                return await find_post(info, number)
+            case "Forum", (number,):
+                forum = await context.find(get_forums, number, context.viewer)
+                return Forum.of(forum) if forum else None
+            case "Topic", (number,):
+                topic = await context.find(get_topics, number, context.viewer)
+                return Topic.of(topic) if topic else None
+            case "Notification", (number,):
+                notification = await context.find(get_notifications, number, context.viewer or 0)
+                return Notification.of(notification) if notification else None
         return None

@@ -14,19 +14,22 @@ from db.projects.projects import ProjectStatus
 from server.api.context import Info
 from server.api.declare import copied, doc, field, object_type, priced
 from server.api.flags import ProjectFlags
+from server.api.forums import ProjectForums
 from server.api.ids import Node
 from server.api.locations import ProjectLocations, location_number
+from server.api.markdown import html_field, rendered
 from server.api.members import ProjectMembers
 from server.api.paging import Connection, connection
 from server.api.reports import ProjectReports
 from server.api.scalars import GeoJSON
 from server.api.snapshots import Progress, TaskStates
 from server.api.tasks import Action, Task
+from server.api.triggers import ProjectTriggers
 from server.api.users import User, load_user, user_number
 
 
 @object_type
-class Project(ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, Node):
+class Project(ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, ProjectTriggers, ProjectForums, Node):
     """An area that is split into tasks, and the log of all work on them."""
 
     record: strawberry.Private[projects.Project]
@@ -41,6 +44,8 @@ class Project(ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, No
     restrict_mapping: bool = doc("Whether only members with a role may map.")
     restrict_checking: bool = doc("Whether only checkers and managers may check.")
     allow_self_checking: bool = doc("Whether users may check their own work.")
+    messages_enabled: bool = doc("Whether members can send each other messages.")
+    forums_enabled: bool = doc("Whether members have forums.")
     status: ProjectStatus = doc("Whether it is open for work.")
     private: bool = doc("A private project exists only for its members and admins.")
     lock_seconds: int = doc("How long a new lock lasts.")
@@ -54,6 +59,16 @@ class Project(ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, No
 
     def identity(self) -> Key:
         return (self.number,)
+
+    @html_field
+    async def description_html(self) -> str:
+        """The description's Markdown as sanitised HTML."""
+        return await rendered(self.description)
+
+    @html_field
+    async def instructions_html(self) -> str:
+        """The instructions' Markdown as sanitised HTML."""
+        return await rendered(self.instructions)
 
     @field
     async def created_by(self, info: Info) -> User:

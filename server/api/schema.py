@@ -9,19 +9,25 @@ from server.api.declare import object_type
 from server.api.flags import FlagMutations
 from server.api.jobs import JobMutations, JobQueries
 from server.api.locations import LocationMutations, LocationQueries
+from server.api.mail import MailMutations
 from server.api.managing import ManagingMutations
 from server.api.membership import MembershipMutations
+from server.api.messaging import MessagingMutations
 from server.api.nodes import NodeQueries
+from server.api.posting import PostingMutations
 from server.api.projects import ProjectQueries
 from server.api.reports import ReportMutations
 from server.api.scalars import SCALARS
+from server.api.site import SiteQueries
+from server.api.synoptic import SynopticSubscriptions
+from server.api.triggers import TriggerMutations
 from server.api.users import UserQueries
 from server.api.viewer import ViewerQueries
 from server.api.workflow import WorkflowMutations
 
 
 @object_type
-class Query(NodeQueries, ViewerQueries, ProjectQueries, UserQueries, LocationQueries, JobQueries):
+class Query(NodeQueries, ViewerQueries, ProjectQueries, UserQueries, LocationQueries, JobQueries, SiteQueries):
     """Anyone may read a public project."""
 
 
@@ -35,6 +41,10 @@ class Mutation(
     FlagMutations,
     LocationMutations,
     JobMutations,
+    TriggerMutations,
+    MailMutations,
+    MessagingMutations,
+    PostingMutations,
 ):
     """
     Every write needs a user. `key` makes a retry safe, for a day at least: the same user and key get the first
@@ -43,7 +53,7 @@ class Mutation(
 
 
 @object_type
-class Subscription(ChangeSubscriptions):
+class Subscription(ChangeSubscriptions, SynopticSubscriptions):
     """Over graphql-transport-ws, or server-sent events."""
 
 

@@ -16,6 +16,7 @@ from server.api.flags import TaskFlags
 from server.api.ids import Node
 from server.api.links import ProjectLink, load_project, load_task
 from server.api.locations import TaskLocations
+from server.api.markdown import html_field, rendered
 from server.api.paging import Connection, connection
 from server.api.reports import TaskReports
 from server.api.scalars import JSON, GeoJSON
@@ -64,6 +65,11 @@ class Action(Node):
 
     def identity(self) -> Key:
         return (self.record.project, self.position)
+
+    @html_field
+    async def text_html(self) -> str | None:
+        """The text's Markdown as sanitised HTML."""
+        return self.text and await rendered(self.text)
 
     @field
     async def task(self, info: Info) -> "Task":

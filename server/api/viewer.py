@@ -7,14 +7,19 @@ from db.mapping.history import get_actions, list_user_history
 from db.mapping.model import ActionKind
 from db.mapping.rules import MAX_BATCH
 from db.mapping.tasks import get_locks, list_sent_back
-from db.projects.projects import list_own_projects
+from db.synoptic.preferences import list_own_projects
 from server.api.accounts import Token
 from server.api.context import Info
 from server.api.declare import doc, field, object_type, priced
+from server.api.mail import ViewerMail
+from server.api.messages import ViewerMessages
+from server.api.notifications import ViewerNotifications
 from server.api.paging import Connection, connection
 from server.api.projects import Project
 from server.api.reports import ViewerReports
+from server.api.synoptic import ViewerSynoptic
 from server.api.tasks import Action, Task
+from server.api.triggers import ViewerTriggers
 from server.api.users import User
 
 
@@ -33,7 +38,7 @@ class SentBack:
 
 
 @object_type
-class Viewer(ViewerReports):
+class Viewer(ViewerReports, ViewerTriggers, ViewerMail, ViewerMessages, ViewerNotifications, ViewerSynoptic):
     """The signed-in user's own view."""
 
     session: strawberry.Private[Session]
@@ -63,9 +68,11 @@ class Viewer(ViewerReports):
         return await connection(info, Action.of, first, after, list_user_history, user, kinds, parent=user)
 
     @field
-    async def projects(self, info: Info, first: int = 20, after: str | None = None) -> Connection[Project]:
+    async def projects(
+        self, info: Info, include_hidden: bool = False, first: int = 20, after: str | None = None
+    ) -> Connection[Project]:
         """The projects that they are a member of, newest first."""
-        return await connection(info, Project.of, first, after, list_own_projects, self.session.user.id)
+        return await connection(info, Project.of, first, after, list_own_projects, self.session.user.id, include_hidden)
 
     @field
     async def tokens(self, info: Info, first: int = 100, after: str | None = None) -> Connection[Token]:

@@ -27,10 +27,15 @@ async def fill(site, project, word, insider):
         (admin, f"markBad({at}, task: 1, text: {words})"),
         (insider, f"mapTask({at}, task: 2)"),
         (insider, f"splitTask({at}, task: 2)"),
-        (admin, f'removeMember({at}, user: "{insider.id}")'),
+        (insider, f'sendMessage({at}, to: ["{admin.id}"], subject: {words}, body: {words})'),
+        (admin, f"sendMessage({at}, toAll: true, subject: {words}, body: {words})"),
     ]:
         await client.do(call)
+    forum = (await admin.do(f"createForum({at}, title: {words})", "forum { id }"))["forum"]["id"]
+    topic = (await insider.do(f'createTopic(forum: "{forum}", title: {words})', "topic { id }"))["topic"]["id"]
+    await insider.do(f'createPost(topic: "{topic}", body: "@admin {word}")')
     await run_jobs(site.database)
+    await admin.do(f'removeMember({at}, user: "{insider.id}")')
 
 
 async def answers(client, operations):
@@ -47,7 +52,7 @@ async def first_messages(client, subscriptions):
 
 async def project_rows(database):
     """All that is stored, but for what an outsider may do to their own account."""
-    own = {"users", "tokens"}
+    own = {"users", "tokens", "folders"}
     return {
         name: await database.values(text(f"SELECT t::text FROM {name} t ORDER BY 1"))
         for name in metadata.tables.keys() - own
@@ -79,7 +84,16 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
     assert SECRET in inside
     assert not re.search("TOO_LARGE|INTERNAL|Cannot query|conflict", inside)
     one_of_each = {decode(id)[0]: id for id in re.findall(r'"id": "([\w-]+)"', inside)} | {"User": admin.id}
-    assert {"Project", "Task", "Action", "JoinRequest", "Location"} <= one_of_each.keys()
+    assert {
+        "Project",
+        "Task",
+        "Action",
+        "JoinRequest",
+        "Location",
+        "Message",
+        "Post",
+        "Notification",
+    } <= one_of_each.keys()
     assert '"Flag"' in inside
     walk = Walk(SECRET.lower(), list(one_of_each.values()))
     await new_project(site.database, name="Open")

@@ -1,0 +1,136 @@
+"""Telling people what concerns them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+import orjson
+from sqlalchemy import select, text, update
+
+from db.accounts.tables import users
+from db.accounts.users import User
+from db.engine import AnyRow, Database, Runner, Transaction, among
+from db.errors import ErrorCode, Refusal
+from db.notifications.tables import notifications
+from db.paging import MAX_PAGE, Listing
+from db.projects.access import visible_to
+from db.signals import Signal, send_signal
+from db.talk.turns import hold_counts
+
+
+class NotificationKind(StrEnum):
+    VERDICT = "VERDICT"
+    FLAG = "FLAG"
+    COMMENT = "COMMENT"
+    MENTION = "MENTION"
+    JOIN_REQUEST = "JOIN_REQUEST"
+    JOIN_ANSWER = "JOIN_ANSWER"
+    TRIGGER = "TRIGGER"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A notification that is yet to be made."""
+
+    user_id: int
+    kind: NotificationKind
+    source: str
+    """Names what it is about within the project. A user gets one notification per source."""
+    phrase: str
+    """What follows the actor's name, or with no actor a whole sentence. It quotes no name and no comment."""
+    actor_id: int | None = None
+    task_id: int | None = None
+    position: int | None = None
+    post_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Notification:
+    id: int
+    user: int
+    project: int
+    kind: NotificationKind
+    text: str
+    actor: int | None
+    task: int | None
+    position: int | None
+    post: int | None
+    at: datetime
+    read: bool
+
+
+_NOTIFY = text("""
+    INSERT INTO notifications (project_id, user_id, kind, source, phrase, actor_id, task_id, position, post_id)
+    SELECT :project, user_id, kind, source, phrase, actor_id, task_id, position, post_id
+    FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) n
+    WHERE user_id IS DISTINCT FROM actor_id
+      AND (SELECT may_take_part FROM project_access(n.user_id) WHERE project_id = :project)
+      AND (post_id IS NULL OR EXISTS (
+          SELECT FROM shown_posts s JOIN talk_access(n.user_id) v USING (project_id, audience)
+          WHERE s.post_id = n.post_id AND v.forums
+      ))
+    ON CONFLICT DO NOTHING
+""")
+_ACTOR = select(users.c.name).where(users.c.id == notifications.c.actor_id).scalar_subquery()
+_ALL = select(notifications, _ACTOR.label("actor_name"))
+
+
+async def notify(transaction: Transaction, project: int, notices: Sequence[Notice]) -> int:
+    """Leaves out those about the user's own action, or about what they may not see, and those made before."""
+    if not notices:
+        return 0
+    await hold_counts(transaction, [project])
+    await send_signal(transaction, Signal.COUNTS, project)
+    return await transaction.run(_NOTIFY, project=project, notices=orjson.dumps(notices).decode())
+
+
+def list_notifications(user: int, project: int | None, unread_only: bool) -> Listing[Notification]:
+    """Newest first."""
+    query = _ALL.where(notifications.c.user_id == user, visible_to(user, notifications.c.project_id))
+    if project is not None:
+        query = query.where(notifications.c.project_id == project)
+    if unread_only:
+        query = query.where(~notifications.c.read)
+    return Listing(query, [notifications.c.id], _notification, descending=True)
+
+
+async def get_notifications(db: Runner, user: int, ids: Sequence[int]) -> dict[int, Notification]:
+    """Those of them that are the user's, and that they may still see."""
+    query = list_notifications(user, None, unread_only=False).query.where(among(notifications.c.id, ids))
+    return {row.id: _notification(row) for row in await db.rows(query)}
+
+
+async def mark_notifications(db: Database, user: User, ids: Sequence[int] | None, read: bool) -> None:
+    """None stands for all."""
+    chosen = [notifications.c.user_id == user.id, notifications.c.read != read]
+    if ids is not None:
+        if len(ids) > MAX_PAGE:
+            raise Refusal(ErrorCode.TOO_LARGE, f"Name at most {MAX_PAGE:,} at once.", "ids")
+        if (await get_notifications(db, user.id, ids)).keys() != set(ids):
+            raise Refusal(ErrorCode.NOT_FOUND, "You have no such notification.", "ids")
+        chosen.append(among(notifications.c.id, ids))
+    chosen.append(visible_to(user.id, notifications.c.project_id))
+    async with db.transaction() as transaction:
+        projects = await transaction.values(select(notifications.c.project_id).where(*chosen).distinct())
+        await hold_counts(transaction, projects)
+        await transaction.run(
+            update(notifications).where(*chosen, among(notifications.c.project_id, projects)).values(read=read)
+        )
+        await send_signal(transaction, Signal.USER, user.id)
+
+
+def _notification(row: AnyRow) -> Notification:
+    return Notification(
+        row.id,
+        row.user_id,
+        row.project_id,
+        NotificationKind(row.kind),
+        f"{row.actor_name} {row.phrase}" if row.actor_id else row.phrase,
+        row.actor_id,
+        row.task_id,
+        row.position,
+        row.post_id,
+        row.at,
+        row.read,
+    )

@@ -1,0 +1,20 @@
+from sqlalchemy import BigInteger, Boolean, Column, DateTime, Integer, Table, Text
+
+from db.engine import metadata
+
+notifications = Table(
+    "notifications",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("user_id", Integer),
+    Column("project_id", Integer),
+    Column("kind", Text),
+    Column("source", Text),
+    Column("actor_id", Integer),
+    Column("phrase", Text),
+    Column("task_id", BigInteger),
+    Column("position", Integer),
+    Column("post_id", Integer),
+    Column("at", DateTime(timezone=True)),
+    Column("read", Boolean),
+)
