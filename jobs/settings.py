@@ -1,12 +1,15 @@
 """The settings that scheduled modules and the work queue read."""
 
-from typing import Annotated
+from email.utils import parseaddr
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FilePath, SecretStr, model_validator
 from pydantic_settings import SettingsConfigDict
 
+from db.errors import SetupError
+from db.mail.addresses import ADDRESS
 from db.opening import DatabaseSettings
 
 
@@ -20,6 +23,32 @@ def web_address(value: str) -> str:
 WebAddress = Annotated[str, AfterValidator(web_address)]
 
 
+def _sender(value: str) -> str:
+    if not value.isprintable() or not ADDRESS.fullmatch(parseaddr(value)[1]):
+        raise ValueError("write an address such as maps@example.org or Our Maps <maps@example.org>")
+    return value
+
+
+class SmtpSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    host: str = Field(pattern=r"^\S+$")
+    sender: Annotated[str, AfterValidator(_sender)]
+    security: Literal["starttls", "tls", "plain"] = "starttls"
+    port: int | None = Field(None, ge=1, le=65_535)
+    username: str | None = None
+    password: SecretStr | None = None
+    ca_file: FilePath | None = None
+
+    @model_validator(mode="after")
+    def _check_login(self) -> Self:
+        if (self.username is None) != (self.password is None):
+            raise ValueError("set both the username and the password, or neither")
+        if self.password is not None and self.security == "plain":
+            raise ValueError("a password is never sent without TLS, so set the security to starttls or tls")
+        return self
+
+
 class JobSettings(DatabaseSettings):
     model_config = SettingsConfigDict(env_nested_delimiter="__")
 
@@ -28,3 +57,10 @@ class JobSettings(DatabaseSettings):
     timezone: ZoneInfo = ZoneInfo("UTC")
     lease_seconds: float = Field(20, ge=1, le=3_600)
     max_wait_seconds: float = Field(120, ge=0, le=604_800)
+    smtp: SmtpSettings | None = None
+
+    @model_validator(mode="after")
+    def _check_links(self) -> Self:
+        if self.smtp and "public_url" not in self.model_fields_set:
+            raise SetupError("Set MAPLEDGER_PUBLIC_URL too: the links in emails are built from it.")
+        return self
