@@ -16,6 +16,7 @@ from db.signals import Signal, send_signal
 from db.talk.mailbox import delete_copies
 from db.talk.tables import folders, message_copies
 from db.talk.turns import hold_counts
+from db.triggers.tables import trigger_subscriptions, triggers
 
 
 async def redact_action(db: Database, manager: User, project: int, position: int) -> Action:
@@ -34,7 +35,9 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
     else:
         require_admin(actor)
     async with db.transaction() as transaction:
-        await hold_counts(transaction, await transaction.values(select(members.c.project_id).filter_by(user_id=user)))
+        joined = select(members.c.project_id).filter_by(user_id=user)
+        watched = select(triggers.c.project_id).filter_by(owner_id=user)
+        await hold_counts(transaction, await transaction.values(joined.union(watched)))
         anonymised = await change_user(
             transaction,
             user,
@@ -47,5 +50,7 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
         await delete_copies(transaction, message_copies.c.user_id == user)
         for table in (tokens, retry_keys, members, join_requests, project_blocks, folders, notifications):
             await transaction.run(delete(table).filter_by(user_id=user))
+        await transaction.run(delete(triggers).filter_by(owner_id=user))
+        await transaction.run(delete(trigger_subscriptions).filter_by(user_id=user))
         await send_signal(transaction, Signal.ACCESS)
     return anonymised

@@ -1,18 +1,155 @@
+"""Conditions that users save on a project, and subscribe to."""
+
+from datetime import datetime
+
 import strawberry
 
-from server.api.declare import object_type
+from db.locations.locations import get_locations
+from db.mapping.model import ActionKind
+from db.triggers import edit, triggers
+from db.triggers.triggers import Condition, ProgressMeasure, Threshold
+from server.api import ids
+from server.api.context import Info
+from server.api.declare import copied, doc, field, input_type, object_type
+from server.api.links import ProjectLink, load_project
+from server.api.locations import Location, location_number
+from server.api.paging import Connection, connection
+from server.api.payloads import Payload, mutation
+from server.api.users import User, load_optional_user, load_user, user_number
+
+strawberry.enum(ProgressMeasure, description="MAPPED follows `percentMapped`, and DONE follows `percentDone`.")
+
+
+@object_type
+class ProgressThreshold:
+    """The progress that a trigger waits for."""
+
+    measure: ProgressMeasure = doc("Which percentage it follows.")
+    percent: int = doc("From 1 to 100.")
+
+
+@input_type
+class ProgressThresholdInput:
+    """Met once, when the project's progress goes from below the percentage to it or above."""
+
+    measure: ProgressMeasure = doc("Which percentage to follow.")
+    percent: int = doc("From 1 to 100.")
+
+
+@object_type
+class Trigger:
+    """A saved condition. Its subscribers are notified of other people's actions that meet all of its filters."""
+
+    record: strawberry.Private[triggers.Trigger]
+    id: strawberry.ID = doc("For the mutations.")
+    name: str = doc("One line.")
+    shared: bool = doc("Whether all who see the project can see it and subscribe.")
+    subscribed: bool = doc("Whether the viewer subscribes to it.")
+    kinds: list[ActionKind] | None = doc("The kinds of action that it is limited to, if it is.")
+    progress: ProgressThreshold | None = doc("Null for a trigger on actions.")
+    fired: bool = doc("Whether `progress` has been met, which happens only once. False for a trigger on actions.")
+    created_at: datetime = doc("When it was saved.")
+
+    @classmethod
+    def of(cls, record: triggers.Trigger) -> "Trigger":
+        kinds, progress = record.condition.kinds, record.condition.progress
+        return copied(
+            cls,
+            record,
+            record=record,
+            id=ids.encode("Trigger", record.id),
+            kinds=kinds and list(kinds),
+            progress=progress and copied(ProgressThreshold, progress),
+        )
+
+    @field
+    async def project(self, info: Info) -> ProjectLink:
+        """The project that it watches."""
+        return await load_project(info, self.record.project)
+
+    @field
+    async def owner(self, info: Info) -> User:
+        """Who saved it."""
+        return await load_user(info, self.record.owner)
+
+    @field
+    async def by(self, info: Info) -> User | None:
+        """The user whose actions it is limited to, if it is."""
+        return await load_optional_user(info, self.record.condition.by)
+
+    @field
+    async def location(self, info: Info) -> Location | None:
+        """The location whose tasks it is limited to, if it is."""
+        location = self.record.condition.location
+        return None if location is None else Location.of(await info.context.get(get_locations, location))
 
 
 @object_type
 class ViewerTriggers:
-    pass
-
-
-@object_type
-class TriggerMutations:
-    pass
+    @field
+    async def triggers(self, info: Info, first: int = 50, after: str | None = None) -> Connection[Trigger]:
+        """Those that the viewer owns or subscribes to, oldest first."""
+        return await connection(info, Trigger.of, first, after, triggers.list_user_triggers, info.context.user.id)
 
 
 @object_type
 class ProjectTriggers:
     number: strawberry.Private[int]
+
+    @field
+    async def triggers(self, info: Info, first: int = 50, after: str | None = None) -> Connection[Trigger]:
+        """The viewer's own and the shared ones, oldest first."""
+        listing, viewer = triggers.list_project_triggers, info.context.viewer
+        return await connection(info, Trigger.of, first, after, listing, viewer, parent=self.number)
+
+
+@object_type
+class TriggerPayload(Payload):
+    """The trigger as the mutation left it."""
+
+    trigger: Trigger | None = doc("Null on a refusal.", default=None)
+
+
+@object_type
+class TriggerMutations:
+    @mutation
+    async def create_trigger(
+        self,
+        info: Info,
+        project: int,
+        name: str,
+        kinds: list[ActionKind] | None = None,
+        by: strawberry.ID | None = None,
+        location: strawberry.ID | None = None,
+        progress: ProgressThresholdInput | None = None,
+        shared: bool = False,
+    ) -> TriggerPayload:
+        """
+        Saves a condition on what happens from now on, and subscribes you. Give any of `kinds`, `by` and `location`,
+        or else `progress`. You can have 20 in each project, with different names.
+        """
+        db, owner = info.context.db, info.context.user
+        condition = Condition(
+            kinds,
+            None if by is None else user_number(by, "by"),
+            None if location is None else location_number(location),
+            None if progress is None else Threshold(progress.measure, progress.percent),
+        )
+        record = await edit.create_trigger(db, owner, project, name, condition, shared=shared)
+        return TriggerPayload(trigger=Trigger.of(record))
+
+    @mutation
+    async def subscribe_to_trigger(self, info: Info, trigger: strawberry.ID, subscribed: bool = True) -> TriggerPayload:
+        """To your own or a shared one, from now on, and to at most 50 in each project. False unsubscribes."""
+        record = await edit.set_subscribed(info.context.db, info.context.user, _number(trigger), subscribed)
+        return TriggerPayload(trigger=Trigger.of(record))
+
+    @mutation
+    async def delete_trigger(self, info: Info, trigger: strawberry.ID) -> Payload:
+        """By its owner, or if it is shared by a manager. Its subscriptions end, and its notifications stay."""
+        await edit.delete_trigger(info.context.db, info.context.user, _number(trigger))
+        return Payload()
+
+
+def _number(trigger: strawberry.ID) -> int:
+    return ids.number_of(trigger, "Trigger", "trigger")

@@ -1,0 +1,83 @@
+"""Telling mappers of verdicts, comments and flags, and anyone of a mention in an action's text."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import text
+
+from db.engine import AnyRow, Database, Transaction
+from db.flags import raising
+from db.mapping.model import ActionKind, task_id
+from db.notifications.following import sweep_batches
+from db.notifications.mentions import people_named
+from db.notifications.notifications import Notice, NotificationKind, notify
+from db.notifications.phrases import DEEDS, sentence, tasks_phrase
+from db.work.sweeps import Stretch
+
+_REASONS = 3
+
+_ACTIONS = text("SELECT * FROM actions_to_tell(:project, :after + 1, :through) ORDER BY position")
+_FLAGS = text("""
+    SELECT f.position, f.mapper_id, f.reason, a.* FROM flags f, LATERAL (
+        SELECT at, actor_id, task_number FROM actions WHERE project_id = f.project_id AND position = f.position LIMIT 1
+    ) a
+    WHERE f.project_id = :project AND f.position > :after AND f.position <= :through AND f.mapper_id IS NOT NULL
+    ORDER BY f.position, f.rule
+""")
+
+
+async def tell_of_actions(db: Database) -> int:
+    return await sweep_batches(db, "notify_actions", _tell_of_actions)
+
+
+async def tell_of_flags(db: Database) -> int:
+    return await sweep_batches(db, "notify_flags", _tell_of_flags, leader=raising.SWEEP)
+
+
+async def _tell_of_actions(transaction: Transaction, stretch: Stretch) -> int:
+    actions = await transaction.rows(_ACTIONS, project=stretch.project, after=stretch.after, through=stretch.through)
+    named = await people_named(transaction, {action.position: action.text for action in actions if action.text})
+    batches = defaultdict(list)
+    for action in actions:
+        for user in {action.mapper_id, *named.get(action.position, ())} - {None}:
+            batches[user, action.at, action.actor_id].append(action)
+    notices = [
+        _of_actions(stretch.project, user, batch, [each for each in batch if user in named.get(each.position, ())])
+        for (user, *_), batch in batches.items()
+    ]
+    return await notify(transaction, stretch.project, notices)
+
+
+def _of_actions(project: int, user: int, batch: Sequence[AnyRow], mentions: Sequence[AnyRow]) -> Notice:
+    on_own_work = defaultdict(list)
+    for action in batch:
+        if action.mapper_id == user:
+            on_own_work[action.kind].append(action.task_number)
+    clauses = [deed.format(tasks_phrase(on_own_work[kind])) for kind, deed in DEEDS.items() if kind in on_own_work]
+    if mentions:
+        where = "" if clauses and len(batch) == 1 else f" on {tasks_phrase(each.task_number for each in mentions)}"
+        clauses.append(f"mentioned you{where}")
+    if on_own_work.keys() & {ActionKind.GOOD, ActionKind.BAD}:
+        kind = NotificationKind.VERDICT
+    else:
+        kind = NotificationKind.MENTION if mentions else NotificationKind.COMMENT
+    first = batch[0]
+    task = task_id(project, first.task_number)
+    return Notice(user, kind, f"action {first.position}", sentence(clauses), first.actor_id, task, first.position)
+
+
+async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
+    batches = defaultdict(list)
+    for flag in await transaction.rows(_FLAGS, project=stretch.project, after=stretch.after, through=stretch.through):
+        batches[flag.mapper_id, flag.at, flag.actor_id].append(flag)
+    return await notify(transaction, stretch.project, [_of_flags(stretch.project, each) for each in batches.values()])
+
+
+def _of_flags(project: int, flags: Sequence[AnyRow]) -> Notice:
+    """It has no actor: the server raised them, also where they are about the mapper's own FINISH."""
+    first = flags[0]
+    reasons = list(dict.fromkeys(flag.reason for flag in flags))
+    flagged = f"An automatic check flagged {tasks_phrase(flag.task_number for flag in flags)}."
+    phrase = " ".join([flagged, *reasons]) if len(reasons) <= _REASONS else flagged
+    task = task_id(project, first.task_number)
+    return Notice(first.mapper_id, NotificationKind.FLAG, f"flag {first.position}", phrase, None, task, first.position)

@@ -1,0 +1,45 @@
+"""Telling managers of requests to join, and users of the answers."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select, update
+
+from db.accounts.tables import users
+from db.engine import AnyRow, Database, Runner
+from db.notifications.following import for_each_project
+from db.notifications.notifications import Notice, NotificationKind, notify
+from db.projects.access import Role
+from db.projects.joining import JoinStatus
+from db.projects.tables import join_requests, members
+from db.talk.turns import hold_counts
+
+_UNANNOUNCED = join_requests.c.announced.is_distinct_from(join_requests.c.status)
+
+
+async def tell_of_join_requests(db: Database) -> int:
+    async def tell(project: int) -> int:
+        announce = update(join_requests).filter_by(project_id=project).where(_UNANNOUNCED)
+        async with db.transaction() as transaction:
+            await hold_counts(transaction, [project])
+            rows = await transaction.rows(announce.values(announced=join_requests.c.status).returning(join_requests))
+            managers = await _managers(transaction, project)
+            notices = [notice for row in sorted(rows, key=lambda row: row.id) for notice in _notices(row, managers)]
+            return await notify(transaction, project, notices)
+
+    waiting = select(join_requests.c.project_id).where(_UNANNOUNCED).distinct()
+    return await for_each_project(await db.values(waiting), tell)
+
+
+async def _managers(db: Runner, project: int) -> list[int]:
+    """Where none is left, only an admin can answer."""
+    appointed = select(users.c.id).join(members, members.c.user_id == users.c.id)
+    appointed = appointed.where(members.c.project_id == project, members.c.role == Role.MANAGER, ~users.c.blocked)
+    return await db.values(appointed) or await db.values(select(users.c.id).where(users.c.is_admin))
+
+
+def _notices(request: AnyRow, managers: Sequence[int]) -> list[Notice]:
+    if request.status == JoinStatus.PENDING:
+        phrase, source = f"asked to join as a {request.role.lower()}.", f"request {request.id}"
+        return [Notice(user, NotificationKind.JOIN_REQUEST, source, phrase, request.user_id) for user in managers]
+    phrase = f"{request.status.lower()} your request to join."
+    return [Notice(request.user_id, NotificationKind.JOIN_ANSWER, f"answer {request.id}", phrase, request.answered_by)]
