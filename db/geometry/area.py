@@ -1,5 +1,6 @@
 """A project's area, and boxes on a world whose longitudes wrap at 180°."""
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, cast
@@ -34,6 +35,16 @@ def invalid_area(cause: str) -> Refusal:
 
 def oversized_area(cause: str) -> Refusal:
     return Refusal(ErrorCode.TOO_LARGE, cause, field="area")
+
+
+def shown(value: object) -> str:
+    """A piece of the input for a message: short, and with no control character."""
+    short = reprlib.Repr()
+    short.maxlevel, short.maxstring = 2, 80
+    try:
+        return short.repr(value)
+    except ValueError:
+        return "a number too long to show"
 
 
 def polygons_of(geometry: BaseGeometry) -> shapely.MultiPolygon:

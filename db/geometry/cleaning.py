@@ -34,7 +34,8 @@ def check_degrees(longitude: float, latitude: float) -> None:
     advice = (
         "Longitude must come first, and then latitude."
         if swapped
-        else "They may be metres in a projected system: save the file in WGS84 (EPSG:4326)."
+        else "They may be metres, but the file names no projected coordinate system (CRS). "
+        "Add its .prj or `crs`, or save it in WGS84 (EPSG:4326)."
     )
     raise invalid_area(f"The coordinates ({longitude:.10g}, {latitude:.10g}) cannot be degrees. {advice}")
 
@@ -79,7 +80,7 @@ def _assemble(features: Sequence[RawShape]) -> tuple[NDArray[Any], list[int]]:
                 polygon_of += [len(feature_of)] * len(enclosing)
                 feature_of.append(number)
     if not rings:
-        raise invalid_area("The area has no polygon. Points and lines enclose nothing to map.")
+        raise invalid_area("The area has no polygon. Points and lines that are not closed enclose nothing to map.")
     closed = shapely.linearrings(
         [position for ring in rings for position in ring],
         indices=np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]),

@@ -3,12 +3,11 @@
 import json
 import math
 import re
-import reprlib
-from collections.abc import Sequence
-from typing import Any, TypeGuard
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias, TypeGuard
 
-from db.errors import Refusal
-from db.geometry.area import Area, invalid_area
+from db.errors import ErrorCode, Refusal
+from db.geometry.area import Area, invalid_area, shown
 from db.geometry.cleaning import RawShape, check_degrees, check_vertex_count, clean_area
 from db.geometry.meridian import Ring
 
@@ -20,41 +19,62 @@ WGS84 = re.compile(r"(.*[:/])?(CRS:?84h?|WGS ?84)|(.*[:/])?EPSG([:/].*)?[:/](432
 DEPTHS = {"Point": 0, "MultiPoint": 1, "LineString": 1, "MultiLineString": 2, "Polygon": 2, "MultiPolygon": 3}
 
 
+Projection: TypeAlias = Callable[[Ring], Ring]
+
+
+class ProjectionNeeded(Refusal):
+    """`reading.read_area` takes such GeoJSON to a process that has PROJ."""
+
+
 def read_geojson(value: object) -> Area:
-    """Takes parsed JSON or JSON text."""
-    if isinstance(value, str):
-        value = _parse(value)
-    reader = _Reader()
+    """Takes parsed JSON or JSON text in WGS84, and reads it in this process."""
+    reader = Reader(_without_proj)
     reader.read(value)
     return clean_area(reader.features)
 
 
-def _parse(text: str) -> object:
+def _without_proj(system: str) -> None:
+    raise ProjectionNeeded(ErrorCode.INVALID_INPUT, f'The "crs" is {shown(system)}, not WGS84.', "area")
+
+
+def _parse(text: str | bytes) -> object:
     try:
-        return json.loads(text.removeprefix("\ufeff"))
+        # Python's own writer puts NaN for a missing number.
+        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         raise invalid_area(f"The area is not valid JSON: {error}.") from error
+    except UnicodeDecodeError as error:
+        raise invalid_area(f"The GeoJSON is not UTF-8 at byte {error.start:,}. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise invalid_area("The area's JSON is nested too deeply, or has too long a number.") from error
 
 
-class _Reader:
-    def __init__(self) -> None:
+class Reader:
+    """Collects the features of any number of documents and layers, in WGS84."""
+
+    def __init__(self, projection_of: Callable[[str], Projection | None]) -> None:
         self.features: list[RawShape] = []
-        self.vertices = 0
+        self._vertices = 0
+        self._projection_of = projection_of
 
     def read(self, value: object) -> None:
-        document = _typed_object(value)
+        document = _typed_object(_parse(value) if isinstance(value, str | bytes) else value)
         if document["type"] == "FeatureCollection":
-            for number, member in enumerate(_members(document, "features"), start=1):
-                try:
-                    self._feature(_typed_object(member))
-                except Refusal as error:
-                    raise Refusal(error.code, f"Feature {number}: {error.message}", error.field) from None
+            self._features(_members(document, "features"), self._projection(document, None))
         else:
-            self._feature(document)
+            self._feature(document, None)
 
-    def _feature(self, feature: dict[str, Any]) -> None:
+    def read_layer(self, features: Sequence[object], system: str | None) -> None:
+        self._features(features, self._named(system) if system else None)
+
+    def _features(self, features: Sequence[object], projection: Projection | None) -> None:
+        for number, member in enumerate(features, start=1):
+            try:
+                self._feature(_typed_object(member), projection)
+            except Refusal as error:
+                raise type(error)(error.code, f"Feature {number}: {error.message}", error.field) from None
+
+    def _feature(self, feature: dict[str, Any], projection: Projection | None) -> None:
         if feature["type"] != "Feature":
             feature = {"geometry": feature}
         properties = feature.get("properties")
@@ -62,51 +82,88 @@ class _Reader:
         if properties is None or properties == []:
             properties = {}
         if not isinstance(properties, dict):
-            raise invalid_area(f'"properties" must be an object, not {_shown(properties)}.')
+            raise invalid_area(f'"properties" must be an object, not {shown(properties)}.')
         if "geometry" not in feature:
             raise invalid_area('A Feature needs a "geometry".')
-        self.features.append(RawShape(self._polygons(feature["geometry"], nesting=0), properties))
+        polygons = self._polygons(feature["geometry"], self._projection(feature, projection), nesting=0)
+        self.features.append(RawShape(polygons, properties))
 
-    def _polygons(self, value: object, nesting: int) -> list[list[Ring]]:
+    def _polygons(self, value: object, projection: Projection | None, nesting: int) -> list[list[Ring]]:
         if value is None:
             return []
         geometry = _typed_object(value)
-        kind = geometry["type"]
+        kind, projection = geometry["type"], self._projection(geometry, projection)
         if kind == "GeometryCollection":
             if nesting == MAX_NESTING:
                 raise invalid_area(f"GeometryCollections are nested more than {MAX_NESTING} deep.")
             members = _members(geometry, "geometries")
-            return [polygon for member in members for polygon in self._polygons(member, nesting + 1)]
+            return [polygon for member in members for polygon in self._polygons(member, projection, nesting + 1)]
         if kind not in DEPTHS:
-            raise invalid_area(f"Expected a GeoJSON geometry such as Polygon, not the type {_shown(kind)}.")
+            raise invalid_area(f"Expected a GeoJSON geometry such as Polygon, not the type {shown(kind)}.")
         coordinates = _members(geometry, "coordinates")
         if not coordinates:
             return []
-        positions = self._positions(coordinates, DEPTHS[kind], kind)
-        return [positions] if kind == "Polygon" else positions if kind == "MultiPolygon" else []
+        polygons = _enclosed(kind, self._positions(coordinates, DEPTHS[kind], kind, degrees=projection is None))
+        if projection is None:
+            return polygons
+        return [[self._projected(ring, projection) for ring in polygon if ring] for polygon in polygons]
 
-    def _positions(self, value: object, depth: int, kind: str) -> list[Any]:
+    def _positions(self, value: object, depth: int, kind: str, degrees: bool) -> list[Any]:
         if depth == 0:
             value = [value]
-        if not isinstance(value, list | tuple):
-            raise invalid_area(f"A {kind}'s coordinates need an array in place of {_shown(value)}.")
+        if not isinstance(value, (list, tuple)):
+            raise invalid_area(f"A {kind}'s coordinates need an array in place of {shown(value)}.")
         if depth > 1:
-            return [self._positions(member, depth - 1, kind) for member in value]
-        self.vertices += len(value)
-        check_vertex_count(self.vertices)
-        return [_position(member, kind) for member in value]
+            return [self._positions(member, depth - 1, kind, degrees) for member in value]
+        self._count(len(value))
+        return [_position(member, kind, degrees) for member in value]
+
+    def _projected(self, ring: Ring, projection: Projection) -> Ring:
+        projected = projection(ring)
+        self._count(len(projected) - len(ring) - 1)
+        return projected
+
+    def _count(self, vertices: int) -> None:
+        self._vertices += vertices
+        check_vertex_count(self._vertices)
+
+    def _projection(self, owner: dict[str, Any], inherited: Projection | None) -> Projection | None:
+        crs = owner.get("crs")
+        if crs is None:
+            return inherited
+        match crs:
+            case {"properties": {"code": int(code) | str(code)}}:
+                return self._named(f"EPSG:{code}")
+            case {"properties": {"name": str(name)}} | str(name):
+                return self._named(name)
+        raise invalid_area(f'The "crs" must name a system such as EPSG:3857. Links are not followed: {shown(crs)}.')
+
+    def _named(self, system: str) -> Projection | None:
+        return None if len(system) < 100 and WGS84.fullmatch(system) else self._projection_of(system)
 
 
-def _position(value: object, kind: str) -> tuple[float, float]:
-    match value:
-        case [float(x), float(y)] if -180 <= x <= 180 and -90 <= y <= 90:
+def _enclosed(kind: str, positions: list[Any]) -> list[list[Ring]]:
+    """A line that ends where it starts is an outline."""
+    if kind in ("Polygon", "MultiPolygon"):
+        return [positions] if kind == "Polygon" else positions
+    lines = [positions] if kind == "LineString" else positions if kind == "MultiLineString" else []
+    return [[line] for line in lines if len(line) > 3 and line[0] == line[-1]]
+
+
+def _position(value: object, kind: str, degrees: bool) -> tuple[float, float]:
+    # The usual case, without the cost of a pattern.
+    if type(value) is list and len(value) == 2:
+        x, y = value
+        if type(x) is float and type(y) is float and -180.0 <= x <= 180.0 and -90.0 <= y <= 90.0:
             return x, y
+    match value:
         case [x, y, *rest] if (
             _is_number(x) and _is_number(y) and (not rest or all(z is None or _is_number(z) for z in rest))
         ):
-            check_degrees(x, y)
+            if degrees:
+                check_degrees(x, y)
             return x, y
-    raise invalid_area(f"A {kind}'s position must be numbers, [longitude, latitude], not {_shown(value)}.")
+    raise invalid_area(f"A {kind}'s position must be numbers, [longitude, latitude], not {shown(value)}.")
 
 
 def _is_number(value: object) -> TypeGuard[float]:
@@ -117,9 +174,7 @@ def _is_number(value: object) -> TypeGuard[float]:
 
 def _typed_object(value: object) -> dict[str, Any]:
     if not isinstance(value, dict) or not isinstance(value.get("type"), str):
-        raise invalid_area(f'Expected a GeoJSON object with a "type", not {_shown(value)}.')
-    if value.get("crs") is not None:
-        _check_crs(value["crs"])
+        raise invalid_area(f'Expected a GeoJSON object with a "type", not {shown(value)}.')
     return value
 
 
@@ -128,25 +183,3 @@ def _members(owner: dict[str, Any], key: str) -> Sequence[object]:
     if not isinstance(members, list | tuple):
         raise invalid_area(f'A {owner["type"]} needs an array of "{key}".')
     return members
-
-
-def _check_crs(crs: object) -> None:
-    match crs:
-        case {"properties": {"code": 4326 | "4326"}}:
-            return
-        case {"properties": {"name": str(name)}} | str(name):
-            if len(name) < 100 and WGS84.fullmatch(name):
-                return
-            crs = name
-    raise invalid_area(
-        f'The "crs" is {_shown(crs)}, not WGS84 longitude and latitude in degrees. Save the file in WGS84 (EPSG:4326).'
-    )
-
-
-def _shown(value: object) -> str:
-    short = reprlib.Repr()
-    short.maxlevel, short.maxstring = 2, 60
-    try:
-        return short.repr(value)
-    except ValueError:
-        return "a number too long to show"

@@ -1,4 +1,4 @@
-"""The statement that makes a grid of tasks in PostGIS."""
+"""The statements that make and preview a grid of tasks in PostGIS."""
 
 from sqlalchemy import text
 
@@ -42,7 +42,7 @@ _FILLS_BLOCK = f"""
 # Each polygon is halved along tile edges until a piece fills its block or lies in one tile. So the work
 # follows the boundary, not the bounding box, and each cut sees only the vertices near it.
 # OFFSET 0 keeps the planner from repeating a subquery's expressions wherever they are used.
-INSERT_GRID = text(f"""
+_GRID = f"""
     WITH RECURSIVE pieces (shape, x0, y0, x1, y1, solid) AS (
         SELECT shape, block.*, false
         FROM (SELECT geom AS shape FROM ST_Dump(ST_GeomFromWKB(:outline, 4326))) AS part,
@@ -80,13 +80,24 @@ INSERT_GRID = text(f"""
         WHERE solid OR ST_Area(shape) > {HAIRLINE} * ST_Perimeter(square)
             OR ST_Intersects(shape, ST_Expand(square, -{HAIRLINE}))
         GROUP BY y, x
-    )
+    ),
+    grid AS (
+        SELECT row_number() OVER (ORDER BY y, x) AS number, x, y,
+            ST_Multi(ST_ForcePolygonCCW(
+                CASE WHEN ST_NumGeometries(shapes) = 1 OR NOT :clip THEN ST_GeometryN(shapes, 1)
+                     ELSE ST_UnaryUnion(shapes) END
+            )) AS geometry
+        FROM cells
+    )"""
+
+INSERT_GRID = text(f"""{_GRID}
     INSERT INTO tasks (project_id, number, geometry, x, y, zoom)
-    SELECT :project, row_number() OVER (ORDER BY y, x),
-        ST_Multi(ST_ForcePolygonCCW(
-            CASE WHEN ST_NumGeometries(shapes) = 1 OR NOT :clip THEN ST_GeometryN(shapes, 1)
-                 ELSE ST_UnaryUnion(shapes) END
-        )),
-        x, y, :zoom
-    FROM cells
+    SELECT :project, number, geometry, x, y, :zoom FROM grid
+""")
+
+# Chosen by a hash, since every nth task could be one column of the grid.
+SAMPLE_GRID = text(f"""{_GRID}
+    SELECT (SELECT count(*) FROM grid) AS total, ST_AsBinary(geometry) AS shape
+    FROM (SELECT number, geometry FROM grid ORDER BY hashint8(number) LIMIT :most) AS sample
+    ORDER BY number
 """)

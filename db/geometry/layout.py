@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
+from typing import Any
 
 import shapely
 from sqlalchemy import text
@@ -24,6 +25,9 @@ FEW_TASKS = 100
 MANY_TASKS = 2_000
 
 SAMPLED_TILES = 1_000
+
+# The planner overrates the grid's recursion, and would spend longer compiling it than running it.
+WITHOUT_JIT = text("SET LOCAL jit = off")
 
 INSERT_FEATURES = text("""
     INSERT INTO tasks (project_id, number, geometry, properties)
@@ -76,21 +80,21 @@ async def insert_tasks(transaction: Transaction, project: int, plan: Plan) -> in
             INSERT_FEATURES, project=project, shapes=list(plan.shapes), properties=plan.properties
         )
     else:
-        # The planner overrates the recursion, and would spend longer compiling it than running it.
-        await transaction.run(text("SET LOCAL jit = off"))
-        count = await transaction.run(
-            INSERT_GRID,
-            project=project,
-            outline=plan.shapes[0],
-            zoom=plan.zoom,
-            side=2**plan.zoom,
-            clip=plan.clip,
-        )
+        await transaction.run(WITHOUT_JIT)
+        count = await transaction.run(INSERT_GRID, project=project, zoom=plan.zoom, **grid_parameters(plan.zoom, plan))
+    check_task_count(count)
+    return count
+
+
+def grid_parameters(zoom: int, plan: Plan) -> dict[str, Any]:
+    return {"outline": plan.shapes[0], "side": 2**zoom, "clip": plan.clip}
+
+
+def check_task_count(count: int) -> None:
     if count > MAX_TASKS:
         raise oversized_area(f"The area makes {count:,} tasks, and the limit is {MAX_TASKS:,}.")
     if count == 0:
         raise invalid_area("The area is too thin to hold a task.")
-    return count
 
 
 def _plan_features(area: Area) -> Plan:

@@ -2,21 +2,25 @@
 
 import asyncio
 import hashlib
+import unicodedata
 
-from sqlalchemy import insert, text
+from sqlalchemy import func, insert, select, text
 
 from db.accounts.retries import Retry
-from db.accounts.users import User, require_active
+from db.accounts.tables import users
+from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
 from db.engine import Database
 from db.errors import ErrorCode, Refusal
 from db.geometry.area import Area
-from db.geometry.geojson import read_geojson
 from db.geometry.layout import Layout, insert_tasks, plan_tasks
+from db.geometry.preview import Preview, preview_tasks
+from db.geometry.reading import read_area
 from db.projects.access import Role, no_such_project
 from db.projects.projects import PROJECT_COLUMNS, Project, ProjectStatus, get_visible_projects, project_from
 from db.projects.settings import DEFAULT_LOCK_SECONDS, checked_settings
 from db.projects.tables import members, projects
 from db.spatial import as_geometry
+from db.text import checked_line
 
 _MANY_TASKS = 5_000
 _ANALYZE = text("ANALYZE (SKIP_LOCKED) tasks (id), task_heads (task_id, state, holder_id, expires_at)")
@@ -26,6 +30,26 @@ def require_creator(user: User) -> None:
     require_active(user)
     if not (user.is_admin or user.may_create_projects):
         raise Refusal(ErrorCode.FORBIDDEN, "You may not create projects. An admin can grant you that right.")
+
+
+async def find_creator(db: Database, name: str) -> User:
+    """The one user who signs in under this name, if they may create projects."""
+    name = unicodedata.normalize("NFC", checked_line(name, "user"))
+    named = func.lower(users.c.name) == func.lower(name)
+    rows = await db.rows(select(*USER_COLUMNS).where(named, users.c.origin.in_([Origin.LOCAL, Origin.OSM])))
+    if not rows:
+        raise Refusal(ErrorCode.NOT_FOUND, f"There is no user called {name}.", "user")
+    if len(rows) > 1:
+        raise Refusal(ErrorCode.INVALID_INPUT, f"Several users are called {name}.", "user")
+    require_creator(user := user_from(rows[0]))
+    return user
+
+
+async def preview_project(
+    db: Database, area: Area, *, layout: Layout = Layout.GRID, zoom: int | None = None, clip: bool = True
+) -> Preview:
+    """The tasks that `create_project` would lay. It reads no stored data, and writes nothing."""
+    return await preview_tasks(db, area, await asyncio.to_thread(plan_tasks, area, layout, zoom, clip))
 
 
 async def create_project(
@@ -54,7 +78,7 @@ async def create_project(
             "status": ProjectStatus.DRAFT if draft else ProjectStatus.PUBLISHED,
         }
     )
-    ground = area if isinstance(area, Area) else await asyncio.to_thread(read_geojson, area)
+    ground = area if isinstance(area, Area) else await read_area(area)
     plan = await asyncio.to_thread(plan_tasks, ground, layout, zoom, clip)
     shapes = await asyncio.to_thread(_digest, ground) if key else None
     retry = Retry.of(user.id, key, "create_project", values, shapes, layout, zoom, clip)
