@@ -1,5 +1,7 @@
 """Brings a database's schema up to date."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -15,27 +17,58 @@ from db.errors import SetupError
 _PACKAGED = Path(__file__).parent / "migrations"
 _SCRIPTS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "alembic"
 
+# The advisory lock of whoever changes the schema.
+SCHEMA_LOCK = "0, 0"
+
 
 def migrate(url: str) -> None:
     """All or nothing. Processes that start together take turns, and only the first finds work to do."""
+    with changing_schema(url) as connection:
+        upgrade(connection)
+
+
+@contextmanager
+def changing_schema(url: str) -> Iterator[Connection]:
+    """One transaction in a suitable database, beside which nobody else migrates."""
+    engine = create_engine("postgresql+psycopg://", creator=lambda: plain_connection(url), poolclass=NullPool)
+    with engine.begin() as connection:
+        connection.execute(text(f"SELECT pg_advisory_xact_lock({SCHEMA_LOCK})"))
+        _refuse_unsuitable(connection)
+        _require_postgis(connection)
+        yield connection
+
+
+def upgrade(connection: Connection, revision: str = "head") -> None:
     config = Config()
     config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
-    engine = create_engine("postgresql+psycopg://", creator=lambda: _connect(url), poolclass=NullPool)
-    with engine.begin() as connection:
-        connection.execute(text("SELECT pg_advisory_xact_lock(0, 0)"))
-        _refuse_unsuitable(connection, ScriptDirectory.from_config(config))
-        _require_postgis(connection)
-        config.attributes["connection"] = connection
-        try:
-            command.upgrade(config, "head")
-        except exc.ProgrammingError as error:
-            raise SetupError(
-                f"The database could not be migrated: {_first_line(error.orig)}. "
-                "Give Mapledger an empty database of its own, owned by the user that it connects as."
-            ) from error
+    config.attributes["connection"] = connection
+    try:
+        command.upgrade(config, revision)
+    except exc.ProgrammingError as error:
+        raise SetupError(
+            f"The database could not be migrated: {_first_line(error.orig)}. "
+            "Give Mapledger an empty database of its own, owned by the user that it connects as."
+        ) from error
 
 
-def _connect(url: str) -> psycopg.Connection:
+def known_revisions() -> list[str]:
+    """Oldest first."""
+    return [script.revision for script in ScriptDirectory(_SCRIPTS).walk_revisions()][::-1]
+
+
+def current_revision(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def require_known(revision: str) -> None:
+    if revision not in known_revisions():
+        raise SetupError(
+            f"The database has schema revision {revision}, which this version does not know. "
+            "Upgrade Mapledger, or give it a database of its own."
+        )
+
+
+def plain_connection(url: str) -> psycopg.Connection:
     try:
         return psycopg.connect(url, connect_timeout=CONNECT_SECONDS, client_encoding="utf8", prepare_threshold=None)
     except psycopg.ProgrammingError:
@@ -51,7 +84,7 @@ def _connect(url: str) -> psycopg.Connection:
         ) from error
 
 
-def _refuse_unsuitable(connection: Connection, scripts: ScriptDirectory) -> None:
+def _refuse_unsuitable(connection: Connection) -> None:
     version, encoding = connection.execute(
         text("SELECT current_setting('server_version_num')::int / 10000, getdatabaseencoding()")
     ).one()
@@ -59,12 +92,8 @@ def _refuse_unsuitable(connection: Connection, scripts: ScriptDirectory) -> None
         raise SetupError(f"The database runs PostgreSQL {version}. Upgrade it to 15 or newer.")
     if encoding != "UTF8":
         raise SetupError(f"The database's encoding is {encoding}. Create one with ENCODING 'UTF8'.")
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current is not None and current not in {script.revision for script in scripts.walk_revisions()}:
-        raise SetupError(
-            f"The database has schema revision {current}, which this version does not know. "
-            "Upgrade Mapledger, or give it a database of its own."
-        )
+    if current := current_revision(connection):
+        require_known(current)
 
 
 def _require_postgis(connection: Connection) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 
 from pydantic import Field, field_validator
@@ -25,14 +25,18 @@ class DatabaseSettings(BaseSettings):
         return url and url.replace("postgresql+psycopg://", "postgresql://", 1)
 
 
+def reachable_database(settings: DatabaseSettings) -> AbstractContextManager[str]:
+    """The URL of the database as it is, for as long as the block runs."""
+    return nullcontext(settings.database_url) if settings.database_url else embedded_database(settings.data_dir)
+
+
 @contextmanager
 def migrated_database(settings: DatabaseSettings) -> Iterator[str]:
     """The URL of a database that is ready for use, for as long as the block runs."""
     # Imported here, because worker processes never migrate and Alembic is large.
     from db.migrate import migrate
 
-    external = settings.database_url
-    with nullcontext(external) if external else embedded_database(settings.data_dir) as url:
+    with reachable_database(settings) as url:
         migrate(url)
         yield url
 
