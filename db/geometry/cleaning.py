@@ -1,5 +1,6 @@
 """Turns polygons as a file holds them into a valid area, whatever the file's format."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -117,8 +118,19 @@ def _unite(geometries: Sequence[shapely.Polygon | shapely.MultiPolygon]) -> shap
     parts = shapely.get_parts(np.array(geometries, dtype=object))
     united = together(parts)
     if not united.is_valid:
-        united = together(_union_by_halves(shapely.get_parts(united)))
+        parts = shapely.get_parts(united)
+        united = _union_of_tiling(parts) or together(_union_by_halves(parts))
     return polygons_of(united)
+
+
+def _union_of_tiling(parts: NDArray[Any]) -> shapely.MultiPolygon | None:
+    """Quick where neighbours share whole edges, as tasks and districts do. Otherwise None."""
+    try:
+        united = shapely.coverage_union_all(parts)
+    except shapely.errors.GEOSException:
+        return None
+    whole = united.is_valid and math.isclose(united.area, shapely.area(parts).sum(), rel_tol=1e-11)
+    return polygons_of(united) if whole else None
 
 
 def _union_by_halves(parts: NDArray[Any]) -> NDArray[Any]:

@@ -1,7 +1,5 @@
 """Tells a file's format by its content, and reads all its layers. Only the child process imports this."""
 
-from pathlib import Path
-
 from db.errors import Refusal
 from db.geometry.archive import Archive
 from db.geometry.area import Area, invalid_area, shown
@@ -10,9 +8,8 @@ from db.geometry.crs import projection_of
 from db.geometry.geojson import Reader
 from db.geometry.geopackage import geopackage_layers
 from db.geometry.kml import kml_layer
-from db.geometry.ogr import Layer, read_layer
+from db.geometry.shapefile import SHAPEFILE, shapefile_layer
 
-SHAPEFILE = b"\x00\x00\x27\x0a"
 # White space, and the bytes of byte-order marks and of UTF-16's padding.
 LEADING = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"
 
@@ -36,7 +33,7 @@ def _read_archive(reader: Reader, archive: Archive) -> None:
     for name in names:
         try:
             if name.lower().endswith(".shp"):
-                reader.read_layer(*_shapefile_layer(archive, name))
+                reader.read_layer(*shapefile_layer(archive, name))
             else:
                 _read_file(reader, name, archive.read(name), packed=True)
         except Refusal as error:
@@ -58,15 +55,3 @@ def _read_file(reader: Reader, name: str, content: bytes, packed: bool = False) 
         raise invalid_area(f"The file {shown(name)} is not GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage.")
     else:
         raise invalid_area(f"The file {shown(name)} is empty.")
-
-
-def _shapefile_layer(archive: Archive, name: str) -> Layer:
-    Path("layer.shp").write_bytes(archive.read(name))
-    for suffix in (".shx", ".dbf", ".cpg"):
-        path = Path("layer").with_suffix(suffix)
-        path.unlink(missing_ok=True)
-        if content := archive.beside(name, suffix):
-            path.write_bytes(content)
-    # GDAL never sees the .prj, since a coordinate system's definition can name files.
-    definition = archive.beside(name, ".prj").decode("utf-8-sig", "replace").strip()
-    return read_layer("layer.shp", "ESRI Shapefile"), definition or None

@@ -75,14 +75,14 @@ def _shapes(placemark: Element) -> str:
             outer = len(element.findall("outerBoundaryIs/LinearRing"))
             shapes += [f"<Polygon>{ring}{''.join(rings[outer:])}</Polygon>" for ring in rings[:outer]]
         elif element.tag == "LineString":
-            shapes.append(f"<LineString>{_coordinates(element, repeat=True)}</LineString>")
+            shapes.append(f"<LineString>{_coordinates(element, repeat_last=True)}</LineString>")
         elif element.tag == "LinearRing" and element not in bounding:
             ring = f"<LinearRing>{_coordinates(element)}</LinearRing>"
             shapes.append(f"<Polygon><outerBoundaryIs>{ring}</outerBoundaryIs></Polygon>")
     return "".join(shapes)
 
 
-def _coordinates(element: Element, repeat: bool = False) -> str:
+def _coordinates(element: Element, repeat_last: bool = False) -> str:
     """Checked here, because GDAL silently ends a ring at the first thing that is no number."""
     positions = []
     for word in ",".join(part.strip() for part in element.findtext("coordinates", "").split(",")).split():
@@ -90,7 +90,7 @@ def _coordinates(element: Element, repeat: bool = False) -> str:
             raise invalid_area(f"A KML position must be longitude,latitude or those and a height, not {shown(word)}.")
         positions.append(position[1])
     # A line of one position is no valid geometry, and would take its whole placemark with it.
-    return f"<coordinates>{' '.join(positions + positions[-1:] * repeat)}</coordinates>"
+    return f"<coordinates>{' '.join(positions + positions[-1:] * repeat_last)}</coordinates>"
 
 
 def _properties(placemark: Element, types: dict[str | None, str]) -> dict[str, object]:

@@ -16,8 +16,8 @@ Ring: TypeAlias = list[tuple[float, float]]
 
 def unwrap(rings: list[Ring]) -> list[Ring]:
     """One polygon's rings with no jump, all on the same copy of the world."""
-    west, east = _span([position for ring in rings for position in ring])
-    if east - west <= 180:
+    longitudes = [x for ring in rings for x, _ in ring]
+    if max(longitudes) - min(longitudes) <= 180:
         return rings
     shell, *holes = (_without_jumps(ring) for ring in rings)
     middle = sum(_span(shell)) / 2

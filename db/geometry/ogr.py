@@ -21,10 +21,11 @@ MAX_BINARY_BYTES = 10_000
 _WKB_LINE = 2
 
 
-def read_layer(path: str, driver: str) -> list[dict[str, Any]]:
+def read_layer(path: str, driver: str, **options: bool) -> list[dict[str, Any]]:
     import pyogrio.errors  # type: ignore[import-untyped]
 
     _allow_only(driver)
+    pyogrio.set_gdal_config_options(options)
     try:
         with warnings.catch_warnings(action="ignore"):
             meta, _, wkbs, columns = pyogrio.raw.read(path, layer=0, force_2d=True, datetime_as_string=True)
@@ -54,7 +55,7 @@ def _allow_only(driver: str) -> None:
         if not others and driver in pyogrio.list_drivers():
             return
         skipped = {*(pyogrio.get_gdal_config_option("GDAL_SKIP") or "").split(","), *others} - {driver, ""}
-        pyogrio.set_gdal_config_options({"GDAL_SKIP": ",".join(skipped), "SHAPE_RESTORE_SHX": True})
+        pyogrio.set_gdal_config_options({"GDAL_SKIP": ",".join(skipped)})
         pyogrio.core._register_drivers()
     raise RuntimeError(f"GDAL cannot be kept to its {driver} driver.")
 

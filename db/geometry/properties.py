@@ -16,6 +16,8 @@ as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def check_properties(properties: dict[str, Any], owner: str) -> None:
+    if not properties:
+        return
     if fault := _fault(properties, depth=0):
         raise invalid_area(f"{owner} has properties that cannot be stored: they hold {fault}.")
     if len(as_json(properties).encode()) > MAX_PROPERTY_BYTES:

@@ -64,6 +64,8 @@ SAME_SQUARE = {
     "text with a byte-order mark": "\ufeff" + json.dumps(SQUARE),
     "strays": collection(feature(None), feature(POINT), feature(SQUARE), feature(polygon())),
     "geometry collection": geometries(POINT, geometries(SQUARE)),
+    "closed line": {"type": "LineString", "coordinates": ring(1, 1, 3, 3)},
+    "closed and open lines": {"type": "MultiLineString", "coordinates": [ring(1, 1, 3, 3), ring(5, 5, 6, 6)[:-1]]},
     "clockwise": polygon(ring(1, 1, 3, 3)[::-1]),
     "unclosed": polygon(ring(1, 1, 3, 3)[:-1]),
     "altitudes": polygon([[*position, 12.5] for position in ring(1, 1, 3, 3)]),

@@ -1,0 +1,103 @@
+"""`mapledger project`: a project from an area file, with or without a running server."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from db.accounts.users import ensure_user
+from db.engine import Database
+from db.geometry.layout import Layout
+from db.geometry.preview import Preview
+from db.geometry.reading import MAX_FILE_BYTES, read_area_file
+from db.projects.create import create_project, find_creator, preview_project
+from server.cli.common import Demo, progress_bars, with_database
+from server.settings import load_settings
+
+commands = typer.Typer(help="Work with projects.", no_args_is_help=True)
+
+DEFAULT_CREATOR = "Command line"
+
+File = Annotated[
+    Path, typer.Argument(exists=True, dir_okay=False, help="GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage.")
+]
+Creator = Annotated[
+    str | None, typer.Option("--as", metavar="USER", help=f'Its manager. By default the admin "{DEFAULT_CREATOR}".')
+]
+
+
+@commands.command()
+def create(
+    file: File,
+    name: Annotated[str | None, typer.Option(help="Needed, except for a preview.")] = None,
+    zoom: Annotated[int | None, typer.Option(help="Of the grid. By default one that suits the area.")] = None,
+    features: Annotated[bool, typer.Option("--features", help="One task for each feature, and no grid.")] = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Show the tasks' count and size. Create nothing.")] = False,
+    private: Annotated[bool, typer.Option("--private", help="Only for its members and admins.")] = False,
+    draft: Annotated[bool, typer.Option("--draft", help="Do not publish it yet.")] = False,
+    description: Annotated[str, typer.Option(help="What the project is for.")] = "",
+    no_clip: Annotated[bool, typer.Option("--no-clip", help="Keep whole squares at the area's edge.")] = False,
+    creator: Creator = None,
+    demo: Demo = False,
+) -> None:
+    """Create a project from an area file, and print its number."""
+    if features and (zoom is not None or no_clip):
+        raise typer.BadParameter("It makes no grid, so it takes no --zoom or --no-clip.", param_hint="--features")
+    if name is None and not preview:
+        raise typer.BadParameter("A project needs a name.", param_hint="--name")
+    settings = load_settings(demo=demo)
+    layout = Layout.FEATURES if features else Layout.GRID
+
+    async def lay_out(db: Database) -> str:
+        user = None if creator is None else await find_creator(db, creator)
+        begin("Laying out the tasks")
+        if preview or name is None:
+            return _described(await preview_project(db, area, layout=layout, zoom=zoom, clip=not no_clip))
+        project = await create_project(
+            db,
+            user or await ensure_user(db, DEFAULT_CREATOR, admin=True),
+            name,
+            area,
+            description=description,
+            layout=layout,
+            zoom=zoom,
+            clip=not no_clip,
+            private=private,
+            draft=draft,
+        )
+        return str(project.id)
+
+    with _steps() as begin:
+        begin("Reading the area")
+        with file.open("rb") as opened:
+            area = asyncio.run(read_area_file(file.name, opened.read(MAX_FILE_BYTES + 1)))
+        begin("Opening the database")
+        result = with_database(settings, lay_out)
+    print(result)
+
+
+@contextmanager
+def _steps() -> Iterator[Callable[[str], None]]:
+    """A moving bar on a terminal, and otherwise a line for each step."""
+    with progress_bars() as bars:
+        bar = bars.add_task("", total=None)
+        yield lambda step: print(step, file=sys.stderr) if bars.disable else bars.update(bar, description=step)
+
+
+def _described(preview: Preview) -> str:
+    lines = {
+        "Tasks": f"{preview.task_count:,}",
+        "Zoom": "none, one task for each feature" if preview.zoom is None else preview.zoom,
+        "Area": _size(preview.area_km2),
+        "Typical task": _size(preview.task_km2),
+        "Bounding box": ", ".join(f"{degrees:.6f}" for degrees in preview.bbox),
+    }
+    return "\n".join(f"{label}: {value}" for label, value in lines.items())
+
+
+def _size(km2: float) -> str:
+    return f"{km2:,.1f} km²" if km2 >= 100 else f"{km2:.4g} km²"
