@@ -49,12 +49,16 @@ def upgrade() -> None:
         user_id integer REFERENCES users,
         message_id integer REFERENCES messages ON DELETE CASCADE,
         project_id integer NOT NULL,
+        sent boolean NOT NULL,
         received boolean NOT NULL,
         read boolean NOT NULL CHECK (received OR read),
         folder_id integer REFERENCES folders,
         PRIMARY KEY (user_id, message_id)
     );
     CREATE INDEX message_copies_of_message ON message_copies (message_id);
+    CREATE INDEX message_copies_sent ON message_copies (user_id, message_id) WHERE sent;
+    CREATE INDEX message_copies_received ON message_copies (user_id, message_id) WHERE received;
+    CREATE INDEX message_copies_by_project ON message_copies (user_id, project_id, message_id) WHERE received;
     CREATE INDEX message_copies_unread ON message_copies (user_id, project_id, message_id) WHERE NOT read;
     CREATE INDEX message_copies_in_folder ON message_copies (folder_id, message_id) WHERE folder_id IS NOT NULL;
 

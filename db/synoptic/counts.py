@@ -24,31 +24,42 @@ ROWS = Derived(
     "SELECT r.* FROM synoptic s, recounted(s.project_id, s.user_id, s.audience) r WHERE s.project_id = :project",
 )
 
-_AUDIENCES = """
-    unnest(CAST(:users AS integer[])) viewer,
-    LATERAL (SELECT audience FROM talk_access(viewer) WHERE project_id = :project AND is_member LIMIT 1) a
-"""
-_STORED = "SELECT FROM synoptic s WHERE s.project_id = :project AND s.user_id = viewer"
+_STORED = "synoptic s WHERE s.project_id = :project AND s.user_id = viewer"
+# A member who cannot see the project for now keeps their row, and its audience.
+_AUDIENCES = f"""(
+    SELECT viewer, coalesce(
+        (SELECT audience FROM talk_access(viewer) WHERE project_id = :project AND is_member),
+        (SELECT audience FROM {_STORED})
+    ) AS audience
+    FROM unnest(CAST(:users AS integer[])) viewer OFFSET 0
+) a"""
 _FILL = text(f"""
     INSERT INTO synoptic
     SELECT r.* FROM (
-        SELECT * FROM {_AUDIENCES} WHERE :again OR NOT EXISTS ({_STORED} AND s.audience = a.audience) OFFSET 0
+        SELECT * FROM {_AUDIENCES}
+        WHERE audience IS NOT NULL AND (:again OR audience IS DISTINCT FROM (SELECT audience FROM {_STORED})) OFFSET 0
     ) wanted, recounted(:project, viewer, audience) r
     ON CONFLICT (project_id, user_id) DO UPDATE SET (audience, new_messages, seen_posts, new_notifications) =
         (excluded.audience, excluded.new_messages, excluded.seen_posts, excluded.new_notifications)
 """)
 _WRONG = text(f"""
     SELECT viewer FROM {_AUDIENCES}, recounted(:project, viewer, a.audience) r
-    WHERE NOT EXISTS ({_STORED} AND ROW(s.*) = ROW(r.*))
+    WHERE a.audience IS NOT NULL AND NOT EXISTS (SELECT FROM {_STORED} AND ROW(s.*) = ROW(r.*))
 """)
 _ADD_TO_TOTALS = text("""
     INSERT INTO post_totals SELECT project_id, audience, :step FROM shown_posts WHERE post_id = :post
     ON CONFLICT (project_id, audience) DO UPDATE SET posts = post_totals.posts + excluded.posts
 """)
+# Those to whom `member_posts` says that it is not new. Asking the view would take a look-up per member and audience.
 _ADD_TO_SEEN = text("""
-    UPDATE synoptic s SET seen_posts = seen_posts + :step FROM member_posts p
-    WHERE p.post_id = :post AND NOT p.is_new
-      AND s.project_id = :project AND p.project_id = :project AND (s.user_id, s.audience) = (p.user_id, p.audience)
+    WITH post AS MATERIALIZED (SELECT * FROM posts WHERE id = :post AND status = 'APPROVED')
+    UPDATE synoptic SET seen_posts = seen_posts + :step
+    WHERE project_id = :project AND audience = ANY (ARRAY(SELECT audience FROM shown_posts WHERE post_id = :post))
+      AND user_id = ANY (ARRAY(
+          SELECT author_id FROM post
+          UNION ALL SELECT user_id FROM post, members m WHERE m.project_id = :project AND shown @> joined_at
+          UNION ALL SELECT user_id FROM post JOIN topic_reads USING (topic_id) WHERE read @> number
+      ))
 """)
 _ADD_TO_AUTHOR = text("""
     UPDATE synoptic SET seen_posts = seen_posts + 1

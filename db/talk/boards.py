@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Select, func, or_, select
+from sqlalchemy import ColumnElement, Select, any_, func, or_, select
 
 from db.engine import AnyRow, Runner, among
 from db.paging import PARENT, Listing
@@ -66,8 +66,9 @@ def list_posts(viewer: int | None, thread: int | None, new_only: bool) -> Listin
     if thread is not None:
         query = query.where(posts.c.thread == thread)
     if new_only:
-        new = _new(viewer, member_posts.c.post_id).where(member_posts.c.topic_id == PARENT)
-        query = query.where(posts.c.id.in_(new))
+        new = _new(viewer, member_posts.c.number).where(member_posts.c.topic_id == PARENT)
+        # As an array it is planned by itself. As one join, planning takes longer than running.
+        query = query.where(posts.c.number == any_(func.array(new.scalar_subquery())))
     return Listing(query, [posts.c.number], post_from)
 
 
@@ -130,4 +131,4 @@ def _new(viewer: int | None, *columns: ColumnElement[Any]) -> _Query:
     mine = voices(viewer)
     matches = (mine.c.project_id == member_posts.c.project_id) & (mine.c.audience == member_posts.c.audience)
     query = select(*columns).join_from(member_posts, mine, matches)
-    return query.where(member_posts.c.user_id == (viewer or 0), member_posts.c.is_new)
+    return query.where(mine.c.forums, member_posts.c.user_id == (viewer or 0), member_posts.c.is_new)

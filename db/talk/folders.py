@@ -46,24 +46,31 @@ async def save_folder(db: Database, user: User, name: str, folder: int | None = 
 
 async def move_messages(db: Database, user: User, ids: Sequence[int], folder: int | None) -> None:
     async with db.transaction() as transaction:
+        await hold_counts(transaction, (message.project for message in await require_messages(transaction, user, ids)))
         if folder is not None:
             await _hold_folder(transaction, user, folder)
-        await hold_counts(transaction, (message.project for message in await require_messages(transaction, user, ids)))
         await transaction.run(update(message_copies).where(chosen(user, ids)).values(folder_id=folder))
 
 
 async def delete_folder(db: Database, user: User, folder: int) -> None:
     """With the messages in it."""
-    inside = message_copies.c.folder_id == folder
-    async with db.transaction() as transaction:
-        await _hold_folder(transaction, user, folder)
-        await hold_counts(transaction, await transaction.values(select(message_copies.c.project_id).where(inside)))
-        await delete_copies(transaction, inside)
-        await transaction.run(delete(folders).filter_by(id=folder))
-        await send_signal(transaction, Signal.USER, user.id)
+    inside = (message_copies.c.user_id == user.id) & (message_copies.c.folder_id == folder)
+    projects = select(message_copies.c.project_id).where(inside).distinct()
+    while True:
+        async with db.transaction() as transaction:
+            held = await transaction.values(projects)
+            await hold_counts(transaction, held)
+            await _hold_folder(transaction, user, folder)
+            # Otherwise a message of another project was filed here meanwhile.
+            if set(await transaction.values(projects)) <= set(held):
+                await delete_copies(transaction, inside)
+                await transaction.run(delete(folders).filter_by(id=folder))
+                await send_signal(transaction, Signal.USER, user.id)
+                return
 
 
 async def _hold_folder(transaction: Transaction, user: User, folder: int) -> None:
+    """After the counts, never before them."""
     if not await transaction.row(select(folders).filter_by(id=folder, user_id=user.id).with_for_update(key_share=True)):
         raise _no_such_folder()
 

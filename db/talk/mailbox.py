@@ -45,7 +45,7 @@ def list_messages(
     if folder is not None:
         query = query.where(copies.c.folder_id == folder)
     if sent or folder is None:
-        query = query.where(messages.c.sender_id == user if sent else copies.c.received)
+        query = query.where(copies.c.sent if sent else copies.c.received)
     if project is not None:
         query = query.where(copies.c.project_id == project)
     if unread_only:

@@ -1,5 +1,6 @@
 """Writing, moderating and reading posts."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from sqlalchemy import delete, func, insert, literal_column, text, update
@@ -8,7 +9,7 @@ from db.accounts.retries import Retry
 from db.accounts.users import User
 from db.engine import Database, Transaction
 from db.errors import ErrorCode, Refusal
-from db.synoptic.counts import changing_many_posts, changing_post, count_new_post, fill_rows
+from db.synoptic.counts import changing_many_posts, changing_post, count_new_post
 from db.talk.boards import Board, Post, PostStatus, get_forums, get_posts, get_topics, post_from
 from db.talk.forums import at, require_unlocked
 from db.talk.tables import posts, topics
@@ -18,6 +19,7 @@ from db.text import MAX_POST, checked_text
 _FROM_NOW: Any = literal_column("tstzmultirange(tstzrange(clock_timestamp(), NULL))")
 _NEVER: Any = literal_column("tstzmultirange()")
 
+# The row may still be for an audience that the user has left, and stays right for that one.
 _MARK_READ = text("""
     WITH seen AS (
         SELECT number, is_new FROM member_posts
@@ -29,6 +31,7 @@ _MARK_READ = text("""
     )
     UPDATE synoptic SET seen_posts = seen_posts + (SELECT count(*) FROM seen WHERE is_new)
     WHERE project_id = :project AND user_id = :user
+      AND audience IN (SELECT audience FROM topic_audiences WHERE topic_id = :topic)
 """)
 
 
@@ -104,7 +107,6 @@ async def mark_topic_read(db: Database, user: User, topic: int, through: int | N
     """Marks the approved posts, or those of them up to `through`. The others are new once they are approved."""
     async with at(db, user, get_topics, topic) as (transaction, voice, board):
         last = 2**31 - 1 if through is None else (await _post_in(transaction, user, board, through, "through")).number
-        await fill_rows(transaction, board.project, [user.id])
         await transaction.run(
             _MARK_READ, user=user.id, topic=topic, project=board.project, audience=voice.audience, through=last
         )
@@ -121,7 +123,8 @@ async def _status_of_new_text(transaction: Transaction, author: User, voice: Voi
 async def _change(transaction: Transaction, post: Post, status: PostStatus, **values: object) -> Post:
     shown = posts.c.shown.op("+" if status is PostStatus.APPROVED else "-")(_FROM_NOW)
     statement = update(posts).filter_by(id=post.id).values(status=status, shown=shown, **values)
-    async with changing_post(transaction, post.project, post.id):
+    same_counts = (status is PostStatus.APPROVED) == (post.status is PostStatus.APPROVED)
+    async with nullcontext() if same_counts else changing_post(transaction, post.project, post.id):
         return post_from(await transaction.one(statement.returning(posts)))
 
 

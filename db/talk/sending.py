@@ -26,8 +26,8 @@ _DELIVER = text("""
         ) named (id)
         WHERE (SELECT true FROM talk_access(id) WHERE project_id = :project)
     ), delivered AS (
-        INSERT INTO message_copies (user_id, message_id, project_id, received, read)
-        SELECT id, :message, :project, bool_or(received), NOT bool_or(received)
+        INSERT INTO message_copies (user_id, message_id, project_id, sent, received, read)
+        SELECT id, :message, :project, id = :sender, bool_or(received), NOT bool_or(received)
         FROM (SELECT id, true FROM recipients UNION ALL SELECT :sender, false) copies (id, received) GROUP BY id
     )
     SELECT count(*), count(*) FILTER (WHERE id = ANY (CAST(:to AS integer[]))) FROM recipients

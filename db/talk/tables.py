@@ -28,6 +28,7 @@ message_copies = Table(
     Column("user_id", Integer, primary_key=True),
     Column("message_id", Integer, primary_key=True),
     Column("project_id", Integer),
+    Column("sent", Boolean),
     Column("received", Boolean),
     Column("read", Boolean),
     Column("folder_id", Integer),
@@ -79,5 +80,6 @@ topic_reads = Table(
 )
 
 member_posts = table(
-    "member_posts", *map(column, ("user_id", "project_id", "audience", "forum_id", "topic_id", "post_id", "is_new"))
+    "member_posts",
+    *map(column, ("user_id", "project_id", "audience", "forum_id", "topic_id", "post_id", "number", "is_new")),
 )

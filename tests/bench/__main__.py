@@ -5,7 +5,7 @@ import asyncio
 import os
 import sys
 
-from tests.bench import bulk, creation, memory, round_trips, scaling, snapshot, work_queue
+from tests.bench import bulk, creation, memory, round_trips, scaling, snapshot, synoptic, work_queue
 from tests.bench.figures import print_markdown, print_table
 from tests.bench.harness import open_bench
 
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "memory": memory.run,
     "bulk": bulk.run,
     "queue": work_queue.run,
+    "synoptic": synoptic.run,
 }
 
 

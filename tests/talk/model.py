@@ -1,0 +1,182 @@
+"""Messages, forums and what is new, in plain sets: no totals, no clock and no ranges."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Membership:
+    role: str | None
+    stood_at_joining: set
+    read: set = field(default_factory=set)
+
+
+@dataclass
+class Board:
+    project: int
+    forum: int | None = None
+    roles: list | None = None
+    locked: bool = False
+    moderated: bool = False
+
+
+@dataclass
+class Post:
+    topic: int
+    thread: int
+    author: int
+    status: str
+
+
+@dataclass
+class Message:
+    project: int
+    sender: int
+    to: list
+    to_roles: list
+    to_all: bool
+
+
+@dataclass
+class Copy:
+    received: bool
+    unread: bool
+    folder: int | None = None
+
+
+@dataclass
+class Notification:
+    user: int
+    project: int
+    post: int | None
+    unread: bool = True
+
+
+class Model:
+    def __init__(self, projects, founder):
+        self.projects = projects
+        self.admins, self.blocked, self.shut_out, self.tools_off = {founder}, set(), set(), set()
+        self.members = {(founder, project): Membership("MANAGER", set()) for project in projects}
+        self.forums, self.topics, self.posts, self.messages, self.notifications = {}, {}, {}, {}, {}
+        self.copies, self.folders = defaultdict(dict), defaultdict(list)
+
+    def takes_part(self, user, project):
+        return user not in self.blocked and (user in self.admins or (user, project) not in self.shut_out)
+
+    def is_member(self, user, project):
+        return self.takes_part(user, project) and (user, project) in self.members
+
+    def has_voice(self, user, project):
+        return self.is_member(user, project) or user in self.admins - self.blocked
+
+    def manages(self, user, project):
+        return self.has_voice(user, project) and (user in self.admins or self.members[user, project].role == "MANAGER")
+
+    def may_use(self, user, project, tool):
+        return self.has_voice(user, project) and (project, tool) not in self.tools_off
+
+    def join(self, user, project, role):
+        standing = {id for id, post in self.posts.items() if post.status == "APPROVED"}
+        self.members.setdefault((user, project), Membership(role, standing)).role = role
+
+    def layers(self, board):
+        return [board] if board.forum is None else [board, self.forums[board.forum]]
+
+    def sees(self, user, board):
+        if not self.may_use(user, board.project, "forums"):
+            return False
+        return self.manages(user, board.project) or all(
+            layer.roles is None or self.members[user, board.project].role in layer.roles for layer in self.layers(board)
+        )
+
+    def sees_post(self, user, id):
+        post = self.posts[id]
+        topic = self.topics[post.topic]
+        shows = post.status == "APPROVED" or post.author == user or self.manages(user, topic.project)
+        return shows and self.sees(user, topic)
+
+    def may_delete(self, id, user):
+        post = self.posts[id]
+        return self.sees_post(user, id) and (user == post.author or self.manages(user, self.topics[post.topic].project))
+
+    def may_write(self, user, board):
+        locked = any(layer.locked for layer in self.layers(board))
+        return self.sees(user, board) and (not locked or self.manages(user, board.project))
+
+    def needs_approval(self, user, board):
+        return any(layer.moderated for layer in self.layers(board)) and not self.manages(user, board.project)
+
+    def mark_read(self, user, topic, through):
+        if membership := self.members.get((user, self.topics[topic].project)):
+            membership.read |= {
+                id
+                for id, post in self.posts.items()
+                if post.topic == topic and post.status == "APPROVED" and id <= (through or id)
+            }
+
+    def drop_orphans(self):
+        self.topics = {id: topic for id, topic in self.topics.items() if topic.forum in self.forums}
+        self.posts = {id: post for id, post in self.posts.items() if post.topic in self.topics}
+        self.notifications = {k: n for k, n in self.notifications.items() if n.post is None or n.post in self.posts}
+
+    def recipients(self, message):
+        """None are reached when it is refused."""
+        project, sender = message.project, message.sender
+        if (
+            not self.may_use(sender, project, "messages")
+            or ((message.to_roles or message.to_all) and not self.manages(sender, project))
+            or not all(self.has_voice(user, project) for user in message.to)
+        ):
+            return set()
+        return set(message.to) | {
+            user
+            for (user, where), membership in self.members.items()
+            if where == project and user != sender and self.is_member(user, project)
+            if message.to_all or membership.role in message.to_roles
+        }
+
+    def deliver(self, id, message):
+        self.messages[id] = message
+        self.copies[message.sender][id] = Copy(received=False, unread=False)
+        for user in self.recipients(message):
+            self.copies[user][id] = Copy(received=True, unread=True)
+
+    def has_message(self, user, id):
+        return id in self.copies[user] and self.may_use(user, self.messages[id].project, "messages")
+
+    def may_be_told(self, user, project, post):
+        if post is None:
+            return self.takes_part(user, project)
+        return self.posts[post].status == "APPROVED" and self.sees_post(user, post)
+
+    def unread_messages(self, user, project):
+        return {
+            id
+            for id, copy in self.copies[user].items()
+            if copy.unread and self.messages[id].project == project and self.has_message(user, id)
+        }
+
+    def new_posts(self, user, project):
+        if not self.is_member(user, project):
+            return set()
+        membership = self.members[user, project]
+        return {
+            id
+            for id, post in self.posts.items()
+            if self.topics[post.topic].project == project and self.sees(user, self.topics[post.topic])
+            if post.status == "APPROVED" and post.author != user
+        } - (membership.read | membership.stood_at_joining)
+
+    def unread_notifications(self, user, project):
+        return sum(n.unread for n in self.notifications.values() if (n.user, n.project) == (user, project))
+
+    def summary(self, user):
+        return {
+            project: (
+                None if (project, "messages") in self.tools_off else len(self.unread_messages(user, project)),
+                None if (project, "forums") in self.tools_off else len(self.new_posts(user, project)),
+                self.unread_notifications(user, project),
+            )
+            for project in self.projects
+            if self.is_member(user, project)
+        }
