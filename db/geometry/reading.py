@@ -10,7 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import SpooledTemporaryFile, TemporaryDirectory
 from typing import BinaryIO
 
 import shapely
@@ -23,7 +23,7 @@ MAX_FILE_BYTES = 100 * 2**20
 MAX_SECONDS = 60
 MAX_MEMORY_BYTES = 2 * 2**30
 MAX_CHILDREN = 2
-# About 150,000 vertices, which take less time to read than a child takes to start.
+# Enough for 10,000 simple features, which a child's start would slow by half.
 MAX_IN_PROCESS_BYTES = 4 * 2**20
 
 # All that the child gets: no secret, and no setting that would send GDAL or PROJ elsewhere.
@@ -36,7 +36,7 @@ _log = logging.getLogger(__name__)
 async def read_area(geojson: object) -> Area:
     """Takes parsed GeoJSON or its text."""
     try:
-        request = await asyncio.to_thread(pickle.dumps, (None, geojson))
+        request = await asyncio.to_thread(_pickled, (None, geojson))
     except RecursionError:
         raise invalid_area("The area's JSON is nested too deeply.") from None
     if len(request) <= MAX_IN_PROCESS_BYTES:
@@ -50,6 +50,14 @@ async def read_area_file(name: str, content: bytes) -> Area:
     if len(content) > MAX_FILE_BYTES:
         raise oversized_area(f"The file is larger than {MAX_FILE_BYTES // 2**20} MB. Simplify it.")
     return await _ask_child(pickle.dumps((name, content)))
+
+
+def _pickled(value: object) -> bytes:
+    # This file's `write` is Python code, so other threads get a turn after every frame. `dumps` gives them none.
+    with SpooledTemporaryFile() as file:
+        pickle.dump(value, file)
+        file.seek(0)
+        return file.read()
 
 
 async def _ask_child(request: bytes) -> Area:

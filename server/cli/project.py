@@ -100,4 +100,4 @@ def _described(preview: Preview) -> str:
 
 
 def _size(km2: float) -> str:
-    return f"{km2:,.1f} km²" if km2 >= 100 else f"{km2:.4g} km²"
+    return f"{km2:,.1f} sq km" if km2 >= 100 else f"{km2:.4g} sq km"
