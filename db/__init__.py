@@ -4,6 +4,7 @@ from db.accounts.users import User, ensure_user
 from db.engine import Database
 from db.errors import ErrorCode, Refusal
 from db.geometry.layout import Layout
+from db.geometry.reading import read_area_file
 from db.mapping.model import Action, ActionKind, Change, Task, TaskState
 from db.mapping.snapshots import TaskStates, all_tasks_states
 from db.mapping.workflow import (
@@ -56,6 +57,7 @@ __all__ = [
     "map_random",
     "map_task",
     "mark_tasks",
+    "read_area_file",
     "release",
     "split",
     "undo",

@@ -99,7 +99,7 @@ class Database(Runner):
     Inside `transaction()`, use only the transaction: waiting for a second connection can starve the pool.
     """
 
-    def __init__(self, url: str, pool_size: int = 10) -> None:
+    def __init__(self, url: str, pool_size: int = 10, overflow: int = 0) -> None:
         self.url = url
         self.engine = create_async_engine(
             "postgresql+psycopg://",
@@ -107,7 +107,7 @@ class Database(Runner):
             isolation_level="AUTOCOMMIT",
             skip_autocommit_rollback=True,
             pool_size=pool_size,
-            max_overflow=0,
+            max_overflow=overflow,
             pool_timeout=POOL_WAIT_SECONDS,
             pool_use_lifo=True,
             use_native_hstore=False,

@@ -2,10 +2,11 @@
 
 from sqlalchemy import delete, select
 
-from db.accounts.tables import retry_keys, tokens
+from db.accounts.tables import retry_keys, sign_in_codes, tokens
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
 from db.engine import Database
 from db.errors import ErrorCode, Refusal
+from db.mail.addresses import forget_address
 from db.mapping.history import get_actions
 from db.mapping.model import Action
 from db.mapping.tables import action_texts
@@ -43,12 +44,23 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
             user,
             name=f"Anonymous {user}",
             origin=Origin.ANONYMISED,
+            outside_id=None,
             is_admin=False,
             may_create_projects=False,
             blocked=True,
         )
+        await forget_address(transaction, user)
         await delete_copies(transaction, message_copies.c.user_id == user)
-        for table in (tokens, retry_keys, members, join_requests, project_blocks, folders, notifications):
+        for table in (
+            tokens,
+            sign_in_codes,
+            retry_keys,
+            members,
+            join_requests,
+            project_blocks,
+            folders,
+            notifications,
+        ):
             await transaction.run(delete(table).filter_by(user_id=user))
         await transaction.run(delete(triggers).filter_by(owner_id=user))
         await transaction.run(delete(trigger_subscriptions).filter_by(user_id=user))

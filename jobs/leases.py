@@ -3,27 +3,36 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from datetime import timedelta
 
 from db.errors import DatabaseUnavailable
+from jobs.settings import JobSettings
 
 PAUSE_SECONDS = 0.5
 _MAX_ERROR = 2_000
 
 
+class Overran(Exception):
+    pass
+
+
 @asynccontextmanager
-async def renewing(lease: timedelta, renew: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
-    """Keeps a lease alive, so that it runs out only when this process has died."""
+async def renewing(settings: JobSettings, renew: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+    """Keeps a lease alive, so that it runs out only when this process has died, and ends work that hangs."""
 
     async def keep() -> None:
         while True:
-            await asyncio.sleep(lease.total_seconds() / 4)
+            await asyncio.sleep(settings.lease_seconds / 4)
             with suppress(DatabaseUnavailable):
                 await renew()
 
-    keeper = asyncio.create_task(keep())
+    keeper, limit = asyncio.create_task(keep()), asyncio.timeout(settings.job_timeout_seconds)
     try:
-        yield
+        async with limit:
+            yield
+    except TimeoutError:
+        if limit.expired():
+            raise Overran(f"It took longer than {settings.job_timeout_seconds:g} seconds.") from None
+        raise
     finally:
         keeper.cancel()
 

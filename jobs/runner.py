@@ -17,8 +17,10 @@ from jobs.scheduler import keep_schedules, run_module
 from jobs.settings import JobSettings
 from jobs.worker import Worker, fault_of
 
-POOL_SIZE = 4
-"""Jobs have connections of their own, so that they never keep a request waiting for one."""
+
+def jobs_database(url: str) -> Database:
+    """A pool apart from that of requests. It grows, so that slow jobs never hold up a lease's renewal or each other."""
+    return Database(url, pool_size=6, overflow=50)
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,7 +73,7 @@ async def run_module(
 
     started, count, failure = time.monotonic(), 0, None
     try:
-        async with renewing(lease, lambda: slots.renew_slot(db, module.name, claim, lease)):
+        async with renewing(settings, lambda: slots.renew_slot(db, module.name, claim, lease)):
             count = int(await module.run(db, settings) or 0)
     except asyncio.CancelledError:
         # With its lease ended, the next process runs it at once.

@@ -56,6 +56,7 @@ class JobSettings(DatabaseSettings):
     schedule: dict[str, str] = Field(default_factory=dict)
     timezone: ZoneInfo = ZoneInfo("UTC")
     lease_seconds: float = Field(20, ge=1, le=3_600)
+    job_timeout_seconds: float = Field(900, gt=0, le=604_800)
     max_wait_seconds: float = Field(120, ge=0, le=604_800)
     smtp: SmtpSettings | None = None
 

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,12 +16,13 @@ from db.work import queue
 from db.work.queue import Work
 from jobs import load
 from jobs.declare import QueueTask
-from jobs.leases import PAUSE_SECONDS, describe, renewing
+from jobs.leases import PAUSE_SECONDS, Overran, describe, renewing
 from jobs.load import MaxCosts
 from jobs.settings import JobSettings
 
 _POLL_SECONDS = 2
 _TURNS_PER_OVERDUE_BATCH = 10
+_REST_PER_WORK = 4
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class Worker:
     def __init__(self, db: Database, tasks: Mapping[str, QueueTask], settings: JobSettings) -> None:
         self._db = db
         self._tasks = tasks
+        self._settings = settings
         self._lease = timedelta(seconds=settings.lease_seconds)
         self._max_wait = timedelta(seconds=settings.max_wait_seconds)
         self.wake = asyncio.Event()
@@ -44,21 +47,27 @@ class Worker:
         """Runs what the load allows, until cancelled."""
         for turn in itertools.count(1):
             self.wake.clear()
-            # Rows that have waited too long get a share of the turns, and every turn that is otherwise idle.
-            waits = [None, self._max_wait] if turn % _TURNS_PER_OVERDUE_BATCH else [self._max_wait, None]
-            max_costs, tally = load.max_costs_under(load.machine_load()), Tally()
+            max_costs, tally, started = load.max_costs_under(load.machine_load()), Tally(), time.monotonic()
             try:
-                if await self._run_batch(max_costs, tally, waits[0]) or await self._run_batch(
-                    max_costs, tally, waits[1]
-                ):
+                # Rows that have waited too long get a share of the turns, however much else there is to do.
+                if turn % _TURNS_PER_OVERDUE_BATCH == 0 and await self._run_batch(max_costs, tally, self._max_wait):
+                    continue
+                if await self._run_batch(max_costs, tally):
+                    continue
+                # All that is left is barred by the load, so it gets only a share of the time.
+                if await self._run_batch(max_costs, tally, self._max_wait):
+                    await self._rest(_REST_PER_WORK * (time.monotonic() - started))
                     continue
             except DatabaseUnavailable:
                 pass
             except Exception:
                 log.exception("The work queue could not be served")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await self.wake.wait()
+            await self._rest(_POLL_SECONDS)
+
+    async def _rest(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.wake.wait()
 
     async def drain(self, max_costs: MaxCosts, progress: Callable[[int, int], None]) -> Tally:
         """Ignores the load, and also waits for the rows that other workers are running."""
@@ -78,7 +87,7 @@ class Worker:
         if not batch:
             return False
         try:
-            async with renewing(self._lease, lambda: queue.renew_claim(self._db, claim, batch, self._lease)):
+            async with renewing(self._settings, lambda: queue.renew_claim(self._db, claim, batch, self._lease)):
                 fit = []
                 for work in batch:
                     if fault := self._fault(work):
@@ -87,6 +96,9 @@ class Worker:
                         fit.append(work)
                 if fit:
                     await self._handle(claim, fit, tally)
+        except Overran as error:
+            for work in batch:
+                await self._fail(claim, work, describe(error), tally)
         except asyncio.CancelledError:
             with suppress(DatabaseUnavailable):
                 await queue.give_back(self._db, claim, batch)

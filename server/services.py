@@ -8,6 +8,7 @@ from jobs.runner import Jobs
 from server.live.hub import Hub
 from server.live.summaries import Summaries
 from server.settings import Settings
+from server.signing import Signer
 from server.throttle import Throttle
 
 
@@ -19,4 +20,5 @@ class Services:
     summaries: Summaries
     throttle: Throttle
     jobs: Jobs
+    signer: Signer
     stopping: asyncio.Event

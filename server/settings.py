@@ -1,15 +1,16 @@
 """The operator's settings, read from MAPLEDGER_* environment variables. docs/settings.md describes each."""
 
 import ipaddress
+import re
 from typing import Annotated
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import NoDecode
 
 from db.errors import SetupError
 from db.synoptic.view import SynopticSettings
-from jobs.settings import JobSettings, web_address
+from jobs.settings import JobSettings, WebAddress, web_address
 
 
 def _split(value: str | list[str]) -> list[str]:
@@ -29,6 +30,12 @@ def _network(value: str) -> str:
     return value if value == "*" else str(ipaddress.ip_network(value, strict=False))
 
 
+def _tile_template(value: str) -> str:
+    if value != "off" and not (re.match(r"https?://[\w.:-]+/", value) and all(f"{{{n}}}" in value for n in "zxy")):
+        raise ValueError("write `off`, or a tile address such as https://tiles.example.org/{z}/{x}/{y}.png")
+    return value
+
+
 Origin = Annotated[str, AfterValidator(_origin)]
 Network = Annotated[str, AfterValidator(_network)]
 
@@ -36,9 +43,18 @@ Network = Annotated[str, AfterValidator(_network)]
 class Settings(JobSettings):
     allowed_origins: Annotated[list[Origin], NoDecode, BeforeValidator(_split)] = Field(default_factory=list)
     trusted_proxies: Annotated[list[Network], NoDecode, BeforeValidator(_split)] = Field(default_factory=list)
+    osm_url: WebAddress = "https://www.openstreetmap.org"
+    osm_client_id: str | None = None
+    osm_client_secret: SecretStr | None = None
+    base_map: Annotated[str, AfterValidator(_tile_template)] = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+    base_map_attribution: str = "© OpenStreetMap contributors"
     synoptic: SynopticSettings = SynopticSettings()
     rate_limit: float = Field(100, ge=0, allow_inf_nan=False)
     max_sockets: int = Field(10_000, ge=0)
+
+    def sign_in_link(self, code: str, place: str | None = None) -> str:
+        """`place` is where in the console it lands."""
+        return f"{self.public_url}/auth/link?{urlencode({'code': code} | ({'next': place} if place else {}))}"
 
 
 def load_settings(*, demo: bool = False) -> Settings:

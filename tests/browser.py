@@ -16,7 +16,7 @@ expect.set_options(timeout=20_000)
 
 
 @asynccontextmanager
-async def open_page(url):
+async def open_page(url, size=(1400, 1000), allowed=()):
     """Fails on leaving if the page threw, broke its content policy or reached for another origin."""
     chromium = shutil.which("chromium")
     if chromium is None:
@@ -24,7 +24,7 @@ async def open_page(url):
     faults = []
 
     def is_foreign(address):
-        return urlsplit(address).netloc != urlsplit(url).netloc
+        return urlsplit(address).netloc not in (urlsplit(url).netloc, *allowed) and not address.startswith("blob:")
 
     async def refuse(route):
         faults.append(f"request to {route.request.url}")
@@ -35,8 +35,8 @@ async def open_page(url):
             faults.append(f"socket to {socket.url}")
 
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium)
-        page = await browser.new_page(viewport={"width": 1400, "height": 1000})
+        browser = await playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+        page = await browser.new_page(viewport={"width": size[0], "height": size[1]})
         await page.route(is_foreign, refuse)
         await page.expose_function("reportFault", lambda fault: faults.append(fault))
         await page.add_init_script(REPORT_VIOLATIONS)

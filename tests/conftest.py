@@ -39,6 +39,10 @@ def cluster_url():
     folder = Path(tempfile.mkdtemp(prefix="mapledger-test-"))
     try:
         with embedded_database(folder / "data") as url:
+            # Only the machine's death could tell, and the fault tests have clusters of their own.
+            with psycopg.connect(url, autocommit=True) as admin:
+                admin.execute("ALTER SYSTEM SET fsync = off")
+                admin.execute("SELECT pg_reload_conf()")
             yield url
     finally:
         shutil.rmtree(folder)
@@ -60,6 +64,10 @@ def new_database(cluster_url):
     """A context manager that gives the URL of a fresh, migrated database."""
     with scratch_database(cluster_url) as url:
         migrate(url)
+        # The unused coordinate systems are half of what each test would copy.
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute("DELETE FROM spatial_ref_sys WHERE srid NOT IN (4326, 3857)")
+            connection.execute("VACUUM FULL spatial_ref_sys")
         template = psycopg.conninfo.conninfo_to_dict(url)["dbname"]
         yield lambda: scratch_database(cluster_url, template)
 

@@ -31,6 +31,8 @@ def upgrade() -> None:
         zoom integer,
         created_by integer NOT NULL REFERENCES users,
         created_at timestamptz NOT NULL DEFAULT now(),
+        -- The last position of the history that it was imported with. Nobody is notified of that.
+        imported_through integer NOT NULL DEFAULT 0,
         -- Rises with each change by a manager, so that a decision made before it is not appended after it.
         revision integer NOT NULL DEFAULT 0
     );

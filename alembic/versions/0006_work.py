@@ -27,7 +27,7 @@ def upgrade() -> None:
     ) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
     CREATE INDEX work_queue_in_order ON work_queue (priority, cost_estimate, task, id) WHERE NOT failed;
     CREATE INDEX work_queue_by_age ON work_queue (created_on) WHERE NOT failed;
-    CREATE INDEX work_queue_twins ON work_queue (coalesce(record_id, 0), task);
+    CREATE INDEX work_queue_twins ON work_queue (coalesce(record_id, 0), task, jsonb_hash(coalesce(params, '0')));
 
     CREATE FUNCTION announce_work() RETURNS trigger LANGUAGE plpgsql AS $$
     BEGIN
@@ -69,7 +69,7 @@ def upgrade() -> None:
         END IF;
 
         -- Batches shrink with each attempt, so that a row that kills its worker ends up alone.
-        -- The newest twin is kept, so that refresh, delete, refresh of one record ends refreshed.
+        -- Of twins in it the newest is kept, so that refresh, delete, refresh of one record ends refreshed.
         batch := ARRAY(
             SELECT max(id) FROM (
                 SELECT * FROM work_queue
@@ -85,8 +85,15 @@ def upgrade() -> None:
             SELECT twin.id FROM work_queue mine, LATERAL (
                 SELECT id FROM work_queue
                 WHERE coalesce(record_id, 0) = coalesce(mine.record_id, 0) AND task = mine.task AND id <> mine.id
+                  AND jsonb_hash(coalesce(params, '0')) = jsonb_hash(coalesce(mine.params, '0'))
                   AND (entity, record_id, params) IS NOT DISTINCT FROM (mine.entity, mine.record_id, mine.params)
                   AND (claim IS NULL OR not_before <= now())
+                  -- A twin that comes after another request about the record still has the last word to say.
+                  AND (id > (
+                      SELECT min(id + 0) FROM work_queue
+                      WHERE coalesce(record_id, 0) = coalesce(mine.record_id, 0) AND task = mine.task
+                        AND id + 0 > mine.id AND params IS DISTINCT FROM mine.params
+                  )) IS NOT TRUE
                 FOR UPDATE SKIP LOCKED
             ) twin WHERE mine.id = ANY (batch)
         ));

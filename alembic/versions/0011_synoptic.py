@@ -31,6 +31,19 @@ def upgrade() -> None:
     CREATE INDEX notifications_unread ON notifications (user_id, project_id) WHERE NOT read;
     CREATE INDEX notifications_of_post ON notifications (post_id) WHERE post_id IS NOT NULL;
 
+    CREATE FUNCTION may_see_post(viewer integer, post integer) RETURNS boolean LANGUAGE sql STABLE AS $$
+        SELECT EXISTS (
+            SELECT FROM shown_posts s JOIN talk_access(viewer) v USING (project_id, audience)
+            WHERE s.post_id = post AND v.forums
+        )
+    $$;
+
+    -- For whoever has hidden posts, or changed who may see them.
+    CREATE FUNCTION withdraw_mentions(project integer) RETURNS void LANGUAGE sql AS $$
+        DELETE FROM notifications
+        WHERE project_id = project AND CASE WHEN post_id IS NOT NULL THEN NOT may_see_post(user_id, post_id) END
+    $$;
+
     CREATE TABLE project_preferences (
         user_id integer,
         project_id integer,

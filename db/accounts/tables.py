@@ -8,6 +8,7 @@ users = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text),
     Column("origin", Text),
+    Column("outside_id", Text),
     Column("is_admin", Boolean),
     Column("may_create_projects", Boolean),
     Column("blocked", Boolean),
@@ -21,6 +22,7 @@ tokens = Table(
     Column("user_id", Integer),
     Column("digest", LargeBinary),
     Column("label", Text),
+    Column("expires_at", DateTime(timezone=True)),
     Column("created_at", DateTime(timezone=True)),
 )
 
@@ -33,3 +35,13 @@ retry_keys = Table(
     Column("result", ARRAY(BigInteger)),
     Column("created_at", DateTime(timezone=True)),
 )
+
+sign_in_codes = Table(
+    "sign_in_codes",
+    metadata,
+    Column("digest", LargeBinary, primary_key=True),
+    Column("user_id", Integer),
+    Column("expires_at", DateTime(timezone=True)),
+)
+
+server_secrets = Table("server_secrets", metadata, Column("name", Text, primary_key=True), Column("secret", Text))

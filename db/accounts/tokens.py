@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, delete, func, insert, select
 
@@ -34,10 +34,11 @@ class Session:
     token: int
 
 
+_LIVE = tokens.c.expires_at > func.now()
 _SESSION = (
     select(*USER_COLUMNS, tokens.c.id)
     .join_from(tokens, users, users.c.id == tokens.c.user_id)
-    .where(tokens.c.digest == bindparam("digest"))
+    .where(tokens.c.digest == bindparam("digest"), _LIVE)
 )
 
 
@@ -47,12 +48,13 @@ async def authenticate(db: Runner, secret: str) -> Session | None:
 
 
 async def valid_tokens(db: Runner, ids: Sequence[int]) -> set[int]:
-    return set(await db.values(select(tokens.c.id).where(among(tokens.c.id, ids))))
+    return set(await db.values(select(tokens.c.id).where(among(tokens.c.id, ids), _LIVE)))
 
 
-async def issue_token(db: Runner, user: User, label: str) -> str:
+async def issue_token(db: Runner, user: User, label: str, lifetime: timedelta | None = None) -> str:
     secret = "mlt_" + secrets.token_urlsafe(32)
-    await db.run(insert(tokens).values(user_id=user.id, digest=digest(secret), label=label))
+    ending = {"expires_at": func.now() + lifetime} if lifetime else {}
+    await db.run(insert(tokens).values(user_id=user.id, digest=digest(secret), label=label, **ending))
     return secret
 
 
@@ -78,7 +80,7 @@ async def revoke_token(db: Database, user: User, token: int) -> None:
 
 
 def list_tokens(user: int) -> Listing[Token]:
-    query = select(tokens.c.id, tokens.c.label, tokens.c.created_at).where(tokens.c.user_id == user)
+    query = select(tokens.c.id, tokens.c.label, tokens.c.created_at).where(tokens.c.user_id == user, _LIVE)
     return Listing(query, [tokens.c.id], lambda row: Token(*row[:3]), descending=True)
 
 

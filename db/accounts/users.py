@@ -6,18 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 
-from sqlalchemy import func, select, text, update
+from sqlalchemy import ColumnElement, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.tables import users
 from db.engine import AnyRow, Database, Runner, among
 from db.errors import ErrorCode, Refusal
 from db.paging import Listing
+from db.signals import Signal, send_signal
 from db.text import MAX_NAME, checked_line, checked_text
 
 
 class Origin(StrEnum):
     LOCAL = "LOCAL"
+    OSM = "OSM"
+    IMPORTED = "IMPORTED"
     ANONYMISED = "ANONYMISED"
 
 
@@ -68,6 +71,16 @@ async def ensure_user(db: Runner, name: str, *, admin: bool = False) -> User:
     return user_from(await db.one(statement.returning(*USER_COLUMNS)))
 
 
+async def ensure_outside_user(db: Runner, origin: Origin, outside_id: str, name: str) -> User:
+    """The user who is `outside_id` at that origin, under the name that they have there now."""
+    name = unicodedata.normalize("NFC", "".join(filter(str.isprintable, name))).strip()[:MAX_NAME] or "Unnamed"
+    statement = insert(users).values(origin=origin, outside_id=outside_id, name=name)
+    statement = statement.on_conflict_do_update(
+        index_elements=["origin", "outside_id"], index_where=users.c.outside_id.is_not(None), set_={"name": name}
+    )
+    return user_from(await db.one(statement.returning(*USER_COLUMNS)))
+
+
 async def create_user(db: Runner, admin: User, name: str) -> User:
     require_admin(admin)
     row = await db.row(insert(users).values(name=_checked_name(name)).on_conflict_do_nothing().returning(*USER_COLUMNS))
@@ -79,6 +92,15 @@ async def create_user(db: Runner, admin: User, name: str) -> User:
 async def allow_project_creation(db: Database, admin: User, user: int, allowed: bool) -> User:
     require_admin(admin)
     return await change_user(db, user, may_create_projects=allowed)
+
+
+async def appoint_admin(db: Database, admin: User, user: int, is_admin: bool) -> User:
+    require_admin(admin)
+    if user == admin.id:
+        raise Refusal(ErrorCode.INVALID_INPUT, "Only another admin can change this for you.", "user")
+    async with db.transaction() as transaction:
+        await send_signal(transaction, Signal.ACCESS)
+        return await change_user(transaction, user, is_admin=is_admin)
 
 
 async def change_user(db: Runner, user: int, **values: object) -> User:
@@ -105,11 +127,13 @@ async def require_user(db: Runner, user: int) -> User:
     return found
 
 
-def search_users(search: str) -> Listing[User]:
+def name_holds(search: str) -> ColumnElement[bool]:
     words = unicodedata.normalize("NFC", checked_text(search, "search", MAX_NAME)).strip()
-    query = select(*USER_COLUMNS).where(
-        users.c.name.icontains(words, autoescape=True), users.c.origin != Origin.ANONYMISED
-    )
+    return users.c.name.icontains(words, autoescape=True)
+
+
+def search_users(search: str) -> Listing[User]:
+    query = select(*USER_COLUMNS).where(name_holds(search), users.c.origin != Origin.ANONYMISED)
     return Listing(query, [users.c.id], user_from)
 
 

@@ -65,11 +65,9 @@ _NOTIFY = text("""
     SELECT :project, user_id, kind, source, phrase, actor_id, task_id, position, post_id
     FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) n
     WHERE user_id IS DISTINCT FROM actor_id
+      AND (position <= (SELECT imported_through FROM projects WHERE id = :project)) IS NOT TRUE
       AND (SELECT may_take_part FROM project_access(n.user_id) WHERE project_id = :project)
-      AND (post_id IS NULL OR EXISTS (
-          SELECT FROM shown_posts s JOIN talk_access(n.user_id) v USING (project_id, audience)
-          WHERE s.post_id = n.post_id AND v.forums
-      ))
+      AND (post_id IS NULL OR may_see_post(user_id, post_id))
     ON CONFLICT DO NOTHING
 """)
 _ACTOR = select(users.c.name).where(users.c.id == notifications.c.actor_id).scalar_subquery()
@@ -101,8 +99,10 @@ async def get_notifications(db: Runner, user: int, ids: Sequence[int]) -> dict[i
     return {row.id: _notification(row) for row in await db.rows(query)}
 
 
-async def mark_notifications(db: Database, user: User, ids: Sequence[int] | None, read: bool) -> None:
-    """None stands for all."""
+async def mark_notifications(
+    db: Database, user: User, ids: Sequence[int] | None, read: bool, project: int | None = None
+) -> None:
+    """None stands for all, or all of `project`."""
     chosen = [notifications.c.user_id == user.id, notifications.c.read != read]
     if ids is not None:
         if len(ids) > MAX_PAGE:
@@ -110,6 +110,8 @@ async def mark_notifications(db: Database, user: User, ids: Sequence[int] | None
         if (await get_notifications(db, user.id, ids)).keys() != set(ids):
             raise Refusal(ErrorCode.NOT_FOUND, "You have no such notification.", "ids")
         chosen.append(among(notifications.c.id, ids))
+    if project is not None:
+        chosen.append(notifications.c.project_id == project)
     chosen.append(visible_to(user.id, notifications.c.project_id))
     async with db.transaction() as transaction:
         projects = await transaction.values(select(notifications.c.project_id).where(*chosen).distinct())

@@ -72,7 +72,7 @@ def require_taking_part(rights: Rights) -> None:
 _STILL_ALLOWED = text("""
     SELECT wanted.id, t.id IS NOT NULL OR wanted.id = 0,
            EXISTS (SELECT FROM project_access(t.user_id) WHERE project_id = :project)
-    FROM unnest(CAST(:tokens AS integer[])) wanted (id) LEFT JOIN tokens t ON t.id = wanted.id
+    FROM unnest(CAST(:tokens AS integer[])) wanted (id) LEFT JOIN tokens t ON t.id = wanted.id AND t.expires_at > now()
 """)
 
 

@@ -49,6 +49,7 @@ async def changing(db: Database, actor: User, project: int) -> AsyncIterator[Tra
         await hold_project(transaction, project)
         yield transaction
         await transaction.run(_RELEASE_FORFEITED, project=project, actor=actor.id)
+        await transaction.run(select(func.withdraw_mentions(project)))
         await transaction.run(update(projects).where(projects.c.id == project).values(revision=projects.c.revision + 1))
         await send_signal(transaction, Signal.PROJECT, project)
 

@@ -1,5 +1,6 @@
 """Who belongs to a project, in which role, and who is kept out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,7 +8,7 @@ from sqlalchemy import delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.tables import users
-from db.accounts.users import USER_COLUMNS, User, acts_as_admin, require_user, user_from
+from db.accounts.users import USER_COLUMNS, User, acts_as_admin, name_holds, require_user, user_from
 from db.engine import Database, Transaction
 from db.errors import ErrorCode, Refusal
 from db.paging import PARENT, Listing
@@ -23,8 +24,10 @@ class Member:
     joined_at: datetime
 
 
-def list_members(roles: tuple[Role, ...] | None) -> Listing[Member]:
+def list_members(roles: Sequence[Role] | None, search: str | None) -> Listing[Member]:
     query = select(*USER_COLUMNS, members.c.role, members.c.joined_at).where(members.c.project_id == PARENT)
+    if search:
+        query = query.where(name_holds(search))
     if roles is not None:
         query = query.where(members.c.role.in_(set(roles)))
     return Listing(

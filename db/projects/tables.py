@@ -28,6 +28,7 @@ projects = Table(
     Column("zoom", Integer),
     Column("created_by", Integer),
     Column("created_at", DateTime(timezone=True)),
+    Column("imported_through", Integer),
     Column("revision", Integer),
 )
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from sqlalchemy import delete, select, text
+from sqlalchemy import delete, func, select, text
 
 from db.derived import Derived
 from db.engine import Database, Transaction
@@ -99,6 +99,7 @@ async def changing_many_posts(transaction: Transaction, project: int) -> AsyncIt
     totals = select(post_totals.c.audience, post_totals.c.posts).filter_by(project_id=project)
     before = set(await transaction.rows(totals))
     yield
+    await transaction.run(select(func.withdraw_mentions(project)))
     await TOTALS.rebuild(transaction, project)
     affected = {audience for audience, _ in before ^ set(await transaction.rows(totals))}
     await transaction.run(delete(synoptic).filter_by(project_id=project).where(synoptic.c.audience.in_(affected)))

@@ -9,6 +9,7 @@ from db.accounts.retries import Retry
 from db.accounts.users import User
 from db.engine import Database, Transaction
 from db.errors import ErrorCode, Refusal
+from db.notifications.tables import notifications
 from db.synoptic.counts import changing_many_posts, changing_post, count_new_post
 from db.talk.boards import Board, Post, PostStatus, get_forums, get_posts, get_topics, post_from
 from db.talk.forums import at, require_unlocked
@@ -77,10 +78,13 @@ async def edit_post(db: Database, author: User, id: int, body: str) -> Post:
         return await _change(transaction, post, status, body=body, edited_at=func.now(), mentions_due="@" in body)
 
 
-async def moderate_post(db: Database, manager: User, id: int, approve: bool) -> Post:
+async def moderate_post(db: Database, manager: User, id: int, approve: bool, body: str | None = None) -> Post:
+    """With `body`, refused unless that is still the post's text."""
     async with at(db, manager, get_posts, id) as (transaction, voice, post):
         voice.require_manager()
         voice.require_not_archived()
+        if body not in (None, post.body):
+            raise Refusal(ErrorCode.WRONG_STATE, "The post has been edited since you read it.", "body")
         return await _change(transaction, post, PostStatus.APPROVED if approve else PostStatus.DENIED)
 
 
@@ -123,6 +127,8 @@ async def _status_of_new_text(transaction: Transaction, author: User, voice: Voi
 async def _change(transaction: Transaction, post: Post, status: PostStatus, **values: object) -> Post:
     shown = posts.c.shown.op("+" if status is PostStatus.APPROVED else "-")(_FROM_NOW)
     statement = update(posts).filter_by(id=post.id).values(status=status, shown=shown, **values)
+    if status is not PostStatus.APPROVED:
+        await transaction.run(delete(notifications).filter_by(post_id=post.id))
     same_counts = (status is PostStatus.APPROVED) == (post.status is PostStatus.APPROVED)
     async with nullcontext() if same_counts else changing_post(transaction, post.project, post.id):
         return post_from(await transaction.one(statement.returning(posts)))

@@ -6,6 +6,7 @@ import strawberry
 
 from db.accounts import tokens, users
 from db.accounts.blocking import block_user
+from db.accounts.sign_in import invite
 from db.erasing import anonymise_user
 from server.api import ids
 from server.api.context import Info
@@ -39,6 +40,13 @@ class UserPayload(Payload):
 
     user: User | None = doc("Null on a refusal.", default=None)
     token: str | None = doc("A new token, if the mutation made one. It is shown only this once.", default=None)
+
+
+@object_type
+class SignInLinkPayload(Payload):
+    """A way for a local user to sign a browser in."""
+
+    url: str | None = doc("It works once, within a week. Null on a refusal.", default=None)
 
 
 @object_type
@@ -80,3 +88,15 @@ class AccountMutations:
         if anonymised.id == info.context.viewer:
             info.context.sign_out()
         return UserPayload(user=User.of(anonymised))
+
+    @mutation
+    async def appoint_admin(self, info: Info, user: strawberry.ID, admin: bool = True) -> UserPayload:
+        """Admins only. Makes someone else an admin, or no longer one."""
+        changed = await users.appoint_admin(info.context.db, info.context.user, user_number(user), admin)
+        return UserPayload(user=User.of(changed))
+
+    @mutation
+    async def create_sign_in_link(self, info: Info, user: strawberry.ID) -> SignInLinkPayload:
+        """Admins only, for local users."""
+        code = await invite(info.context.db, info.context.user, user_number(user))
+        return SignInLinkPayload(url=info.context.services.settings.sign_in_link(code))

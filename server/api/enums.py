@@ -2,6 +2,7 @@
 
 import strawberry
 
+from db.accounts.users import Origin
 from db.errors import ErrorCode
 from db.geometry.layout import Layout
 from db.mapping.bulk import BulkChange
@@ -28,3 +29,4 @@ strawberry.enum(
 strawberry.enum(NotificationKind, description="What a notification is about.")
 strawberry.enum(PostStatus, description="A post that is not approved shows only to its author and to managers.")
 strawberry.enum(SynopticColumn, description="PREFERENCE is the user's own order, and then the server's.")
+strawberry.enum(Origin, name="UserOrigin", description="Nobody can sign in as an IMPORTED or ANONYMISED user.")

@@ -80,10 +80,15 @@ class ProjectMembers:
 
     @field
     async def members(
-        self, info: Info, roles: list[Role] | None = None, first: int = 50, after: str | None = None
+        self,
+        info: Info,
+        roles: list[Role] | None = None,
+        search: str | None = None,
+        first: int = 50,
+        after: str | None = None,
     ) -> Connection[Member]:
         """Those who were added, and those who joined by working."""
-        return await connection(info, Member.of, first, after, members.list_members, roles, parent=self.number)
+        return await connection(info, Member.of, first, after, members.list_members, roles, search, parent=self.number)
 
     @field
     async def join_requests(

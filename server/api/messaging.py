@@ -103,11 +103,13 @@ class MessagingMutations:
 
     @mutation
     async def mark_notifications(
-        self, info: Info, ids: list[strawberry.ID] | None = None, read: bool = True
+        self, info: Info, ids: list[strawberry.ID] | None = None, read: bool = True, project: int | None = None
     ) -> SynopticPayload:
-        """Marks these, or by default all, read or unread."""
+        """Marks these, or by default all, or all of one project, read or unread."""
         db, user = info.context.db, info.context.user
-        await mark_notifications(db, user, None if ids is None else numbers_of(ids, "Notification", "ids"), read)
+        await mark_notifications(
+            db, user, None if ids is None else numbers_of(ids, "Notification", "ids"), read, project
+        )
         return SynopticPayload()
 
     @mutation

@@ -119,9 +119,11 @@ class PostingMutations:
         return await _posted(posts.edit_post(info.context.db, info.context.user, _post(post), body))
 
     @mutation
-    async def moderate_post(self, info: Info, post: strawberry.ID, approve: bool) -> PostPayload:
-        """Managers only. Approves or denies any post, also again."""
-        return await _posted(posts.moderate_post(info.context.db, info.context.user, _post(post), approve))
+    async def moderate_post(
+        self, info: Info, post: strawberry.ID, approve: bool, body: str | None = None
+    ) -> PostPayload:
+        """Managers only. Approves or denies any post, also again. With `body`, only if that is still its text."""
+        return await _posted(posts.moderate_post(info.context.db, info.context.user, _post(post), approve, body))
 
     @mutation
     async def delete_post(self, info: Info, post: strawberry.ID) -> PostPayload:

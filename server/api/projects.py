@@ -4,7 +4,7 @@ from datetime import datetime
 
 import strawberry
 
-from db.mapping.history import list_project_history
+from db.mapping.history import get_actions, list_project_history
 from db.mapping.model import ActionKind, TaskState, task_id
 from db.mapping.snapshots import get_progress, get_task_states
 from db.mapping.tasks import get_tasks, list_tasks
@@ -13,6 +13,7 @@ from db.projects import projects
 from db.projects.projects import ProjectStatus
 from server.api.context import Info
 from server.api.declare import copied, doc, field, object_type, priced
+from server.api.editors import ProjectLinks
 from server.api.flags import ProjectFlags
 from server.api.forums import ProjectForums
 from server.api.ids import Node
@@ -29,7 +30,9 @@ from server.api.users import User, load_user, user_number
 
 
 @object_type
-class Project(ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, ProjectTriggers, ProjectForums, Node):
+class Project(
+    ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, ProjectTriggers, ProjectForums, ProjectLinks, Node
+):
     """An area that is split into tasks, and the log of all work on them."""
 
     record: strawberry.Private[projects.Project]
@@ -74,6 +77,12 @@ class Project(ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, Pr
     async def created_by(self, info: Info) -> User:
         """Who created it."""
         return await load_user(info, self.record.created_by)
+
+    @field
+    async def started_at(self, info: Info) -> datetime | None:
+        """The time of its first action. For an imported project, that is before `createdAt`."""
+        first = await info.context.find(get_actions, (self.number, 1))
+        return first.at if first else None
 
     @priced(cost=500)
     async def area(self, info: Info) -> GeoJSON:

@@ -15,6 +15,7 @@ from server.api.membership import MembershipMutations
 from server.api.messaging import MessagingMutations
 from server.api.nodes import NodeQueries
 from server.api.posting import PostingMutations
+from server.api.previews import PreviewQueries
 from server.api.projects import ProjectQueries
 from server.api.reports import ReportMutations
 from server.api.scalars import SCALARS
@@ -27,7 +28,9 @@ from server.api.workflow import WorkflowMutations
 
 
 @object_type
-class Query(NodeQueries, ViewerQueries, ProjectQueries, UserQueries, LocationQueries, JobQueries, SiteQueries):
+class Query(
+    NodeQueries, ViewerQueries, ProjectQueries, UserQueries, LocationQueries, JobQueries, SiteQueries, PreviewQueries
+):
     """Anyone may read a public project."""
 
 

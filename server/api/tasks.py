@@ -12,6 +12,7 @@ from db.mapping.tasks import get_children, get_shapes
 from db.paging import Key
 from server.api.context import Info
 from server.api.declare import doc, field, object_type, priced
+from server.api.editors import TaskEditors
 from server.api.flags import TaskFlags
 from server.api.ids import Node
 from server.api.links import ProjectLink, load_project, load_task
@@ -90,7 +91,7 @@ class Action(Node):
 
 
 @object_type
-class Task(TaskReports, TaskFlags, TaskLocations, Node):
+class Task(TaskReports, TaskFlags, TaskLocations, TaskEditors, Node):
     """A piece of a project's area. Its state follows from its actions."""
 
     record: strawberry.Private[model.Task]

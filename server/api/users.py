@@ -3,6 +3,7 @@
 import strawberry
 
 from db.accounts import users
+from db.accounts.users import Origin
 from db.mapping.history import list_user_history
 from db.mapping.model import ActionKind
 from db.paging import Key
@@ -19,10 +20,11 @@ class User(Node):
 
     record: strawberry.Private[users.User]
     name: str = doc("Names change and get reused. The id does not.")
+    origin: Origin = doc("Where the name comes from. Users of different origins may share one.")
 
     @classmethod
     def of(cls, record: users.User) -> "User":
-        return cls(record=record, name=record.name)
+        return cls(record=record, name=record.name, origin=record.origin)
 
     def identity(self) -> Key:
         return (self.record.id,)

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from db.errors import DatabaseUnavailable, Refusal, SetupError
-from server.cli import data, jobs
+from server.cli import backups, data, importing, jobs, project
 from server.cli.serve import serve
 
 app = typer.Typer(
@@ -17,7 +17,12 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(data.token)
+app.command()(data.link)
 app.command()(data.verify)
+app.command()(importing.import_tm)
+data.db_commands.command()(backups.backup)
+data.db_commands.command()(backups.restore)
+app.add_typer(project.commands, name="project")
 app.add_typer(data.db_commands, name="db")
 app.add_typer(jobs.commands, name="jobs")
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from db.accounts.sign_in import issue_sign_in_code
 from db.accounts.tokens import issue_token
 from db.accounts.users import ensure_user
 from db.derived import Difference
@@ -17,19 +18,27 @@ from server.settings import load_settings
 db_commands = typer.Typer(help="Work with the database.", no_args_is_help=True)
 
 
-def token(
-    name: Annotated[str, typer.Argument(help="A local user, who is created if needed.")],
-    admin: Annotated[bool, typer.Option("--admin", help="Make the user an admin.")] = False,
-    demo: Demo = False,
-) -> None:
+Name = Annotated[str, typer.Argument(help="A local user, who is created if needed.")]
+Admin = Annotated[bool, typer.Option("--admin", help="Make the user an admin.")]
+
+
+def token(name: Name, admin: Admin = False, demo: Demo = False) -> None:
     """Print a new token for a local user."""
 
     async def issue(db: Database) -> str:
-        async with db.transaction() as transaction:
-            user = await ensure_user(transaction, name, admin=admin)
-            return await issue_token(transaction, user, "Issued on the command line")
+        return await issue_token(db, await ensure_user(db, name, admin=admin), "Issued on the command line")
 
     print(with_database(load_settings(demo=demo), issue))
+
+
+def link(name: Name, admin: Admin = False, demo: Demo = False) -> None:
+    """Print a link that signs a browser in as a local user, once."""
+    settings = load_settings(demo=demo)
+
+    async def issue(db: Database) -> str:
+        return await issue_sign_in_code(db, await ensure_user(db, name, admin=admin))
+
+    print(settings.sign_in_link(with_database(settings, issue)))
 
 
 @db_commands.command()

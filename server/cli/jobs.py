@@ -15,7 +15,7 @@ from rich.table import Table
 from db.engine import Database
 from db.signals import listen
 from db.work import oversight, slots
-from jobs.runner import Jobs, Step
+from jobs.runner import Jobs, Step, jobs_database
 from server.cli.common import Demo, progress_bars, with_database
 from server.logs import LOGGING
 from server.settings import load_settings
@@ -63,13 +63,14 @@ def work(demo: Demo = False) -> None:
     logging.config.dictConfig(LOGGING)
 
     async def keep_working(db: Database) -> None:
-        jobs = Jobs(db, settings)
+        jobs = Jobs(own := jobs_database(db.url), settings)
         working = asyncio.gather(jobs.work(), listen(db.url, jobs.receive))
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, working.cancel)
         print("Mapledger is running its jobs.", flush=True)
         with suppress(asyncio.CancelledError):
             await working
+        await own.close()
 
     with_database(settings, keep_working)
 

@@ -16,7 +16,7 @@ from db.errors import SetupError
 from db.opening import migrated_database
 from jobs.registry import discover
 from server.cli.common import Demo
-from server.demo import running_demo, welcome
+from server.demo import running_demo
 from server.logs import LOGGING
 from server.settings import Settings, load_settings
 
@@ -32,7 +32,7 @@ def serve(
     jobs: Annotated[bool, typer.Option(help="Run scheduled modules and the work queue in the server.")] = True,
     demo: Demo = False,
 ) -> None:
-    """Migrate the database and serve /graphql and /healthz."""
+    """Migrate the database and serve the API and the console."""
     settings = load_settings(demo=demo)
     # A faulty schedule is reported here, once, and not by every worker.
     discover().schedules(settings)
@@ -58,11 +58,11 @@ def serve(
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
-        token = stack.enter_context(running_demo(settings.database_url)) if demo else None
+        welcome = stack.enter_context(running_demo(settings.database_url, settings)) if demo else None
         listener.listen(config.backlog)
-        print(f"Mapledger is serving {address}/graphql", flush=True)
-        if token:
-            print(welcome(settings.public_url, token), flush=True)
+        print(f"Mapledger is serving its API at {address}/graphql and its console at {address}/", flush=True)
+        if welcome:
+            print(welcome, flush=True)
         with suppress(KeyboardInterrupt):
             if workers > 1:
                 Multiprocess(config, [listener]).run()

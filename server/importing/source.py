@@ -9,7 +9,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 
-import httpx
+import httpx2
 
 from db.errors import SetupError
 from server.importing.replies import ImportFailure
@@ -55,7 +55,7 @@ class Source:
         if token:
             headers["Authorization"] = f"Token {_checked_token(token)}"
         # A proxy named in the environment can read plain HTTP, and with it the token.
-        self._http = httpx.AsyncClient(
+        self._http = httpx2.AsyncClient(
             base_url=url, headers=headers, timeout=limits.silence, trust_env=url.scheme == "https"
         )
 
@@ -75,9 +75,9 @@ class Source:
                 if error.status < 500 and error.status not in _PASSING:
                     raise
                 failure: ImportFailure = error
-            except (TimeoutError, httpx.TimeoutException):
+            except (TimeoutError, httpx2.TimeoutException):
                 failure = ImportFailure(f"The source did not answer {path} in time.")
-            except httpx.RequestError as error:
+            except httpx2.RequestError as error:
                 failure = ImportFailure(f"The source did not answer {path}: {error!r}.")
         raise failure
 
@@ -109,7 +109,7 @@ class Source:
         self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
 
-async def _read(response: httpx.Response, path: str, max_bytes: int) -> bytes:
+async def _read(response: httpx2.Response, path: str, max_bytes: int) -> bytes:
     body = bytearray()
     async for chunk in response.aiter_bytes():
         body += chunk
@@ -128,13 +128,13 @@ def _seconds_until(retry_after: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()
 
 
-def _checked_url(api_url: str) -> httpx.URL:
+def _checked_url(api_url: str) -> httpx2.URL:
     refusal = SetupError(
         "The API's URL must look like https://tasks.example.org/api/v2, with no password, query or fragment."
     )
     try:
-        url = httpx.URL(api_url.strip())
-    except httpx.InvalidURL:
+        url = httpx2.URL(api_url.strip())
+    except httpx2.InvalidURL:
         raise refusal from None
     if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 2**16:
         raise refusal

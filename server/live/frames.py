@@ -17,15 +17,15 @@ class Frames:
         return self._shared.get(selection)
 
     async def render(
-        self, selection: Hashable, viewer: int | None, execute: Callable[[], Coroutine[Any, Any, Rendering]]
+        self, selection: Hashable, token: int | None, execute: Callable[[], Coroutine[Any, Any, Rendering]]
     ) -> str:
         if selection not in self._first:
-            self._first[selection] = viewer, asyncio.create_task(execute())
-        first_viewer, rendering = self._first[selection]
+            self._first[selection] = token, asyncio.create_task(execute())
+        first_token, rendering = self._first[selection]
         # Shielded, because others wait for it too when this subscriber leaves.
         frame, personal = await asyncio.shield(rendering)
         if not personal:
             self._shared[selection] = frame
-        elif viewer != first_viewer:
+        elif token != first_token:
             frame, _ = await execute()
         return frame

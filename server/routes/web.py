@@ -3,10 +3,15 @@
 import secrets
 from pathlib import Path
 
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
+
+from server.settings import origin_of
+from server.transport.clients import services_of
 
 STATIC = Path(__file__).parent.parent / "web" / "static"
 
@@ -30,11 +35,39 @@ POLICY = (
 )
 
 
+CONSOLE_HTML = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Mapledger</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="static/console.css">
+<script type="module" src="static/console.js"></script>
+<div id="console"></div>
+<noscript>The console needs JavaScript.</noscript>
+</html>
+"""
+
+# JOSM takes its orders on the mapper's own machine.
+CONSOLE_POLICY = (
+    "default-src 'none'; script-src 'self'; worker-src 'self'; style-src 'self'; img-src data: blob: {base_map}; "
+    "connect-src 'self' http://127.0.0.1:8111 {base_map}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+_NOT_BUILT = "The pages have not been built. Reinstall with `uv sync --reinstall-package mapledger`."
+
+
+async def console_page(request: Request) -> Response:
+    if not STATIC.is_dir():
+        return PlainTextResponse(_NOT_BUILT, 503)
+    tiles = services_of(request).settings.base_map
+    policy = CONSOLE_POLICY.format(base_map="" if tiles == "off" else origin_of(tiles))
+    return HTMLResponse(CONSOLE_HTML, headers={"Content-Security-Policy": policy, "Cache-Control": "no-cache"})
+
+
 def graphiql_page() -> Response:
     if not STATIC.is_dir():
-        return PlainTextResponse(
-            "GraphiQL has not been built. Reinstall with `uv sync --reinstall-package mapledger`.", 503
-        )
+        return PlainTextResponse(_NOT_BUILT, 503)
     nonce = secrets.token_urlsafe()
     return HTMLResponse(
         GRAPHIQL_HTML.format(nonce=nonce),
@@ -55,4 +88,4 @@ class RevalidatedFiles(StaticFiles):
         return response
 
 
-static_files = Mount("/static", RevalidatedFiles(directory=STATIC, check_dir=False))
+static_files = Mount("/static", GZipMiddleware(RevalidatedFiles(directory=STATIC, check_dir=False), compresslevel=3))

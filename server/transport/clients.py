@@ -9,6 +9,7 @@ from db.projects.access import token_revoked
 from server.api.context import Context
 from server.services import Services
 from server.throttle import Client, address_client
+from server.transport.cookies import SESSION, comes_from_our_pages, read_cookie
 
 MAX_ANONYMOUS_BYTES = 100_000
 
@@ -30,7 +31,10 @@ async def admit_client(connection: HTTPConnection, authorization: object) -> Ses
     services = services_of(connection)
     scheme, _, secret = str(authorization or "").strip().partition(" ")
     bearer = scheme.lower() == "bearer"
-    session = await authenticate(services.db, secret.strip()) if bearer else None
+    if not scheme and comes_from_our_pages(connection, services.settings):
+        # A session that has ended just leaves its browser signed out.
+        secret = read_cookie(connection, services.settings, SESSION) or ""
+    session = await authenticate(services.db, secret.strip()) if secret and (bearer or not scheme) else None
     services.throttle.count_request(client_of(connection, session))
     if bearer and session is None:
         raise token_revoked()
@@ -39,6 +43,10 @@ async def admit_client(connection: HTTPConnection, authorization: object) -> Ses
     return session
 
 
+async def admit_request(request: HTTPConnection) -> Session | None:
+    """By its token or its cookie."""
+    return await admit_client(request, request.headers.get("authorization"))
+
+
 async def admit_admin(request: HTTPConnection) -> None:
-    session = await admit_client(request, request.headers.get("authorization"))
-    require_admin(Context(services_of(request), session).user)
+    require_admin(Context(services_of(request), await admit_request(request)).user)

@@ -11,7 +11,7 @@ from db.errors import ErrorCode, Refusal
 from server.api.context import Context
 from server.routes.refusals import refusal_response
 from server.routes.web import graphiql_page
-from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_client, client_of, services_of
+from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_request, client_of, services_of
 from server.transport.errors import RequestError, explain
 from server.transport.operations import MalformedRequest, Operation, execute
 from server.transport.sse import EVENTS, EventStream, last_events
@@ -46,7 +46,7 @@ async def graphql_endpoint(request: Request) -> Response:
 
 async def _answer(request: Request, accept: str, media_type: str) -> Response:
     services = services_of(request)
-    session = await admit_client(request, request.headers.get("authorization"))
+    session = await admit_request(request)
     if request.method != "POST":
         parameters = _query_parameters(request)
     elif request.headers.get("content-type", "").partition(";")[0].strip().lower() == _JSON:

@@ -37,6 +37,7 @@ class _Peer:
     seat: ExitStack
     """Holds the socket's place in the throttle."""
     connection_params: dict[str, Any] | None = None
+    signed_in: bool = False
     replying: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_REPLIES_AT_ONCE))
     """Held until a reply is sent, so that replies do not pile up for a client that does not read."""
 
@@ -57,7 +58,7 @@ class _Handler(handlers.BaseGraphQLTransportWSHandler[_Peer, None]):
                 return await self.handle_invalid_message("Not a graphql-transport-ws message")
         if len(str(message.get("id")).encode()) > 80:
             return await self.handle_invalid_message("The id is longer than 80 bytes")
-        if not self.context.authorization and len(orjson.dumps(message)) > MAX_ANONYMOUS_BYTES:
+        if not self.context.signed_in and len(orjson.dumps(message)) > MAX_ANONYMOUS_BYTES:
             return await self.websocket.close(1009, f"Sign in to send more than {MAX_ANONYMOUS_BYTES:,} bytes")
         return await super().handle_message(message)
 
@@ -117,6 +118,7 @@ class Sockets(GraphQL[_Peer, None]):
             session = await admit_client(context.socket, context.authorization)
         except Refusal:
             raise ConnectionRejectionError from None
+        context.signed_in = session is not None
         context.seat.close()
         context.seat.enter_context(services_of(context.socket).throttle.socket(client_of(context.socket, session)))
         return UNSET

@@ -30,7 +30,7 @@ async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGener
         return
     context = executor.context_value
     selection = _selection(executor)
-    viewer = context.viewer
+    token = context.session.token if context.session else None
     source: Any = create_source_event_stream(executor)
     if inspect.isawaitable(source):
         source = await source
@@ -40,7 +40,7 @@ async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGener
     async with aclosing(source):
         async for event in source:
             yield event.frames.ready(selection) or await event.frames.render(
-                selection, viewer, lambda event=event: _render(operation, context.fresh(), event)
+                selection, token, lambda event=event: _render(operation, context.fresh(), event)
             )
 
 

@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from sqlalchemy import text
 
 from db.work import oversight
@@ -131,3 +132,24 @@ async def test_a_slow_batch_keeps_its_lease_and_a_stopped_worker_gives_it_back(d
         await asyncio.sleep(2.5)
         assert await database.rows(ROWS) == [(1, 1, False, None)]
     assert await database.rows(ROWS) == [(1, 0, False, None)]
+
+
+@pytest.mark.parametrize("cost", [1, 100])
+async def test_merging_twins_keeps_the_last_word(database, new_jobs, cost):
+    seen = []
+
+    async def handle(transaction, batch):
+        seen.extend(work.params for work in batch)
+
+    for params in ("refresh", "delete", "refresh"):
+        await enqueue(database, "cache", "project", 1, params, cost=cost)
+    await new_jobs(QueueTask("cache", handle)).run_now(QUEUE)
+    assert seen[-2:] == ["delete", "refresh"]
+
+
+async def test_a_handler_that_hangs_fails_and_frees_the_queue(database, new_jobs):
+    await enqueue(database, "note", "project", 1, "hang once", priority=1)
+    await add(database, (2, 2, 50))
+    await new_jobs(job_timeout_seconds=0.5).run_now(QUEUE)
+    assert await notes(database) == ["2"]
+    assert await database.rows(ROWS) == [(1, 1, False, "Overran: It took longer than 0.5 seconds.")]

@@ -20,6 +20,7 @@ async def fill(site, project, word, insider):
     words, at = f'"{word}"', f"project: {project}"
     for client, call in [
         (admin, f"updateProject({at}, changes: {{instructions: {words}, imagery: {words}}})"),
+        (insider, f"createTrigger({at}, name: {words}, kinds: [BAD], shared: true)"),
         (asker, f"requestToJoin({at}, text: {words})"),
         (insider, f"mapTask({at}, task: 1)"),
         (insider, f"finishTask({at}, task: 1, text: {words})"),
@@ -52,7 +53,7 @@ async def first_messages(client, subscriptions):
 
 async def project_rows(database):
     """All that is stored, but for what an outsider may do to their own account."""
-    own = {"users", "tokens", "folders"}
+    own = {"users", "tokens", "folders", "mail_frequencies"}
     return {
         name: await database.values(text(f"SELECT t::text FROM {name} t ORDER BY 1"))
         for name in metadata.tables.keys() - own

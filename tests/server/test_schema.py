@@ -1,11 +1,13 @@
 from pathlib import Path
 
-from graphql import GraphQLInputObjectType, GraphQLInterfaceType, GraphQLObjectType
+import pytest
+from graphql import GraphQLInputObjectType, GraphQLInterfaceType, GraphQLObjectType, build_schema, find_breaking_changes
 
 from server.api.schema import schema
 from server.transport.operations import SCHEMA
 
 ROOT = Path(__file__).parents[2]
+CONTRACT = ROOT.parent / "shared" / "contract.graphql"
 
 
 def test_schema_graphql_is_current():
@@ -24,3 +26,9 @@ def test_every_type_and_field_has_a_description():
             }
             bare += [label for label, part in parts.items() if not part.description]
     assert bare == []
+
+
+@pytest.mark.skipif(not CONTRACT.exists(), reason="The contract is not beside this checkout.")
+def test_the_schema_keeps_the_contract():
+    published = build_schema((ROOT / "schema.graphql").read_text())
+    assert find_breaking_changes(build_schema(CONTRACT.read_text()), published) == []

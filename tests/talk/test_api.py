@@ -4,7 +4,7 @@ from db.talk.markdown import mentioned_names, to_html
 from server.settings import load_settings
 from tests.server.test_roles import member
 from tests.servers import running_site
-from tests.world import counted_statements, new_project
+from tests.world import counted_statements, new_project, run_jobs
 
 COUNTS = "rows { project { number } newMessages newPosts }"
 SUMMARY = f"{{ viewer {{ synoptic {{ notice {COUNTS} }} }} }}"
@@ -105,6 +105,7 @@ async def test_moderation_restriction_and_locking(people):
     assert await ann.do(f'editPost(post: "{first}", body: "Changed")', "post { status }") == {
         "post": {"status": "PENDING"}
     }
+    assert await admin.refusal(f'moderatePost(post: "{first}", approve: true, body: "Text")') == "WRONG_STATE"
     await admin.do(f'updateForum(forum: "{forum}", changes: {{locked: true}})')
     assert await ann.refusal(f'createPost(topic: "{topic}", body: "More")') == "WRONG_STATE"
     await admin.do(f'updateTopic(topic: "{topic}", changes: {{roles: [MAPPER]}})')
@@ -224,3 +225,29 @@ def test_markup_stays_text(text, html):
 def test_mentions():
     text = "Thanks @Zoë, @[Ana María] and @map_per_1. Not a@b.example, `@code` or https://x.example/@path. @Zoë!"
     assert mentioned_names(text) == ["Zoë", "Ana María", "map_per_1"]
+    assert mentioned_names("@_dee_ and @[a*b*c], **@bold**") == ["_dee_", "a*b*c", "bold"]
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        'moderatePost(post: "{post}", approve: false)',
+        'updateTopic(topic: "{topic}", changes: {{roles: [CHECKER]}})',
+        "updateProject(project: 1, changes: {{forumsEnabled: false}})",
+    ],
+)
+async def test_a_mention_goes_when_its_post_is_hidden(site, people, hiding):
+    admin, ann, bob = people
+    _, topic = await new_topic(admin)
+    post = (await bob.do(f'createPost(topic: "{topic}", body: "@ann look")', "post { id }"))["post"]["id"]
+    await run_jobs(site.database, "notify_verifications_and_comments")
+
+    async def told():
+        viewer = (await ann("{ viewer { notifications { totalCount } synoptic { rows { newNotifications } } } }"))[
+            "viewer"
+        ]
+        return viewer["notifications"]["totalCount"], viewer["synoptic"]["rows"][0]["newNotifications"]
+
+    assert await told() == (1, 1)
+    await admin.do(hiding.format(post=post, topic=topic))
+    assert await told() == (0, 0)

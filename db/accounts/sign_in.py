@@ -1,0 +1,69 @@
+"""The ways in that end in a browser session: OpenStreetMap, and one-time links."""
+
+import secrets
+from datetime import timedelta
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.dialects.postgresql import insert
+
+from db.accounts.tables import server_secrets, sign_in_codes, tokens
+from db.accounts.tokens import digest, issue_token
+from db.accounts.users import Origin, User, ensure_outside_user, require_admin, require_user
+from db.engine import Database, Runner
+from db.errors import ErrorCode, Refusal
+
+SESSION_LIFETIME = timedelta(days=30)
+LINK_LIFETIME = timedelta(days=7)
+
+
+async def signing_secret(db: Runner) -> str:
+    """Made by the first process that asks, and then the same for all."""
+    made = insert(server_secrets).values(name="signing", secret=secrets.token_urlsafe(32))
+    await db.run(made.on_conflict_do_nothing())
+    return str(await db.value(select(server_secrets.c.secret).filter_by(name="signing")))
+
+
+async def sign_in_from_osm(db: Database, site: str, osm_id: int, name: str) -> str:
+    """A session's token. The id is the identity: names change, and get reused."""
+    async with db.transaction() as transaction:
+        return await _open_session(
+            transaction, await ensure_outside_user(transaction, Origin.OSM, f"{site} {osm_id}", name)
+        )
+
+
+async def issue_sign_in_code(db: Runner, user: User) -> str:
+    code = secrets.token_urlsafe(32)
+    await db.run(
+        insert(sign_in_codes).values(digest=digest(code), user_id=user.id, expires_at=func.now() + LINK_LIFETIME)
+    )
+    return code
+
+
+async def invite(db: Runner, admin: User, user: int) -> str:
+    require_admin(admin)
+    invited = await require_user(db, user)
+    if invited.origin is not Origin.LOCAL:
+        raise Refusal(ErrorCode.INVALID_INPUT, "Sign-in links are for local users only.", "user")
+    return await issue_sign_in_code(db, invited)
+
+
+async def sign_in_with_code(db: Database, code: str) -> str:
+    """A session's token. The code is used up."""
+    used = delete(sign_in_codes).where(sign_in_codes.c.digest == digest(code), sign_in_codes.c.expires_at > func.now())
+    async with db.transaction() as transaction:
+        user = await transaction.value(used.returning(sign_in_codes.c.user_id))
+        if user is None:
+            raise Refusal(
+                ErrorCode.UNAUTHENTICATED, "This link has been used or has expired. Ask an admin for a new one."
+            )
+        return await _open_session(transaction, await require_user(transaction, user))
+
+
+async def forget_expired(db: Runner) -> int:
+    return sum(
+        [await db.run(delete(table).where(table.c.expires_at < func.now())) for table in (tokens, sign_in_codes)]
+    )
+
+
+async def _open_session(db: Runner, user: User) -> str:
+    return await issue_token(db, user, "Browser", SESSION_LIFETIME)

@@ -1,0 +1,86 @@
+"""What the demo starts with: projects over real places, and things to read."""
+
+from dataclasses import dataclass
+
+from db.accounts.users import User, ensure_user
+from db.engine import Database
+from db.flags.rules import FlagRule
+from db.flags.settings import set_flag_rule
+from db.mapping import workflow
+from db.projects.access import Role
+from db.projects.create import create_project
+from db.projects.edit import update_project
+from db.projects.members import add_member
+from db.projects.projects import list_projects
+from db.talk.forums import create_forum, create_topic
+from db.talk.posts import create_post
+from db.talk.sending import send_message
+
+_BEIRA = "Beira after the flood (demo)"
+_OUTLINES = {
+    _BEIRA: [
+        [34.832, -19.846], [34.862, -19.856], [34.896, -19.848], [34.924, -19.818], [34.918, -19.772],
+        [34.884, -19.738], [34.846, -19.742], [34.822, -19.776], [34.834, -19.812],
+    ],
+    "Búzi town (demo)": [[34.578, -19.895], [34.612, -19.897], [34.616, -19.868], [34.584, -19.862]],
+    "Dondo roads (demo)": [[34.715, -19.64], [34.765, -19.645], [34.775, -19.595], [34.73, -19.58]],
+}  # fmt: skip
+_DESCRIPTION = "The mappers here are **simulated**, and nothing that they do reaches OpenStreetMap."
+_MAPPERS, _CHECKERS = 10, 4
+
+
+@dataclass(frozen=True)
+class Scene:
+    admin: User
+    project: int
+    mappers: list[User]
+    checkers: list[User]
+
+
+async def set_scene(db: Database) -> Scene:
+    """Finds what an earlier run has made, or makes it."""
+    admin = await ensure_user(db, "Demo manager", admin=True)
+    mappers = [await ensure_user(db, f"Simulated mapper {n + 1}") for n in range(_MAPPERS)]
+    checkers = [await ensure_user(db, f"Simulated checker {n + 1}") for n in range(_CHECKERS)]
+    for project in await list_projects(admin.id, _BEIRA).first(db, 1):
+        return Scene(admin, project.id, mappers, checkers)
+    beira, buzi, _ = [await _project(db, admin, name, mappers[:2], checkers[0]) for name in _OUTLINES]
+    scene = Scene(admin, beira, mappers, checkers)
+    await _first_work(db, scene)
+    await _talk(db, scene, buzi)
+    return scene
+
+
+async def _project(db: Database, admin: User, name: str, mappers: list[User], checker: User) -> int:
+    area = {"type": "Polygon", "coordinates": [_OUTLINES[name]]}
+    project = (await create_project(db, admin, name, area, description=_DESCRIPTION, zoom=16)).id
+    await update_project(db, admin, project, {"instructions": "Trace every building and road.", "imagery": "Bing"})
+    for user in (*mappers, checker):
+        await add_member(db, admin, project, user.id, Role.CHECKER if user is checker else Role.MAPPER)
+    return project
+
+
+async def _first_work(db: Database, scene: Scene) -> None:
+    """Done in no time, so it is flagged. The simulated mappers are then judged by their own quick pace."""
+    for user in (scene.admin, *scene.mappers[:2]):
+        task = (await workflow.map_random(db, user, scene.project)).task.number
+        await workflow.finish(db, user, scene.project, task)
+        await workflow.check_tasks(db, scene.checkers[0], scene.project, [task])
+        await workflow.bad(db, scene.checkers[0], scene.project, task, "Nothing is traced here yet.")
+    for rule in (FlagRule.FAST_FINISH, FlagRule.FAST_APPROVAL):
+        await set_flag_rule(db, scene.admin, scene.project, rule, threshold=1)
+
+
+async def _talk(db: Database, scene: Scene, other_project: int) -> None:
+    admin, (first, second, *_), checker = scene.admin, scene.mappers, scene.checkers[0]
+    forum = await create_forum(db, admin, scene.project, {"title": "Questions"})
+    topic = await create_topic(db, first, forum.id, "Flooded roads")
+    question = await create_post(db, first, topic.id, "Should I trace a road that is under water in the imagery?")
+    await create_post(db, checker, topic.id, "Yes, if you can follow its course.", reply_to=question.id)
+    await create_post(db, second, topic.id, f"@[{admin.name}] could that go into the *instructions*?")
+    for project, sender, subject, body in [
+        (scene.project, checker, "Checking the port", "I will check the tasks around the port next."),
+        (scene.project, first, "Clouds in the north", "Is there newer imagery for the northern edge?"),
+        (other_project, second, "Ready to start", "I can begin here once Beira is mapped."),
+    ]:
+        await send_message(db, sender, project, subject, body, to=[admin.id])
