@@ -23,7 +23,13 @@ function notice(folder) {
 }
 
 const { metafile } = await build({
-  entryPoints: ["src/graphiql.js"],
+  entryPoints: {
+    graphiql: "src/graphiql.js",
+    console: "src/console/main.jsx",
+    "map-worker": "maplibre-gl/dist/maplibre-gl-worker.mjs",
+  },
+  jsx: "automatic",
+  jsxImportSource: "preact",
   outdir: "static",
   bundle: true,
   format: "esm",
