@@ -1,9 +1,10 @@
 """The connection pool, and the two ways to run statements: singly or in a transaction."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import orjson
 import psycopg
@@ -24,22 +25,33 @@ from sqlalchemy import (
     select,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
-from sqlalchemy.util import greenlet_spawn
+from sqlalchemy.util import await_, greenlet_spawn
 
 from db.errors import DatabaseUnavailable
 
+T = TypeVar("T")
 AnyRow: TypeAlias = Row[*tuple[Any, ...]]
 
 metadata = MetaData()
 
 CONNECT_SECONDS = 5
 POOL_WAIT_SECONDS = 20
+PATIENCE = 20
+"""How many times the usual limit a statement of a patient transaction may take."""
+
+# A host that vanishes sends no word, and TCP by itself would wait for hours.
+_NOTICING_SILENCE: dict[str, Any] = {
+    "connect_timeout": CONNECT_SECONDS,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": 10_000,
+}
 
 
-async def open_connection(url: str) -> psycopg.AsyncConnection[Any]:
+async def open_connection(url: str, *, prepare: bool = True) -> psycopg.AsyncConnection[Any]:
     # libpq reads the URL itself, so whatever psql accepts works here.
     connection = await psycopg.AsyncConnection.connect(
-        url, connect_timeout=CONNECT_SECONDS, client_encoding="utf8", autocommit=True
+        url, client_encoding="utf8", autocommit=True, prepare_threshold=5 if prepare else None, **_NOTICING_SILENCE
     )
     set_json_loads(orjson.loads, connection)
     return connection
@@ -65,6 +77,13 @@ class Runner(ABC):
     @abstractmethod
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]: ...
 
+    @abstractmethod
+    async def call(self, sql: str, /, **params: Any) -> Any:
+        """The first value of a statement in the driver's own form, with `%(name)s` for a parameter.
+
+        For the few statements that every action runs: it skips SQLAlchemy's compiling and result handling.
+        """
+
     async def run(self, statement: Executable, /, **params: Any) -> int:
         """The number of rows that the statement changed."""
         return (await self._execute(statement, params)).rowcount
@@ -86,11 +105,15 @@ class Runner(ABC):
 
 
 class Transaction(Runner):
-    def __init__(self, connection: AsyncConnection) -> None:
+    def __init__(self, connection: AsyncConnection, timeout_seconds: float | None = None) -> None:
         self.connection = connection
+        self._timeout_seconds = timeout_seconds
 
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
-        return await self.connection.execute(statement, params)
+        return await _within(self._timeout_seconds, self.connection.execute(statement, params))
+
+    async def call(self, sql: str, /, **params: Any) -> Any:
+        return (await _within(self._timeout_seconds, self.connection.exec_driver_sql(sql, params))).scalar()
 
 
 class Database(Runner):
@@ -99,16 +122,25 @@ class Database(Runner):
     Inside `transaction()`, use only the transaction: waiting for a second connection can starve the pool.
     """
 
-    def __init__(self, url: str, pool_size: int = 10, overflow: int = 0) -> None:
+    def __init__(
+        self,
+        url: str,
+        pool_size: int = 10,
+        overflow: int = 0,
+        *,
+        prepare: bool = True,
+        timeout_seconds: float | None = None,
+    ) -> None:
         self.url = url
+        self._timeout_seconds = timeout_seconds
         self.engine = create_async_engine(
             "postgresql+psycopg://",
-            async_creator=lambda: open_connection(url),
+            async_creator=lambda: open_connection(url, prepare=prepare),
             isolation_level="AUTOCOMMIT",
             skip_autocommit_rollback=True,
             pool_size=pool_size,
             max_overflow=overflow,
-            pool_timeout=POOL_WAIT_SECONDS,
+            pool_timeout=min(POOL_WAIT_SECONDS, timeout_seconds or POOL_WAIT_SECONDS),
             pool_use_lifo=True,
             use_native_hstore=False,
             hide_parameters=True,
@@ -116,22 +148,45 @@ class Database(Runner):
 
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
         with _outages_named():
-            return await greenlet_spawn(self._execute_in_greenlet, statement, params)
+            return await _within(self._timeout_seconds, greenlet_spawn(self._execute_in_greenlet, statement, params))
 
     def _execute_in_greenlet(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
         # One switch for taking the connection, executing and giving it back costs a third less than one for each.
         with self.engine.sync_engine.connect() as connection:
             return connection.execute(statement, params)
 
+    async def call(self, sql: str, /, **params: Any) -> Any:
+        with _outages_named():
+            return await _within(self._timeout_seconds, greenlet_spawn(self._call_in_greenlet, sql, params))
+
+    def _call_in_greenlet(self, sql: str, params: Mapping[str, Any]) -> Any:
+        pooled = self.engine.pool.connect()
+        driver: Any = pooled.driver_connection
+        try:
+            return await_(_first_value(driver, sql, params))
+        except BaseException as error:
+            if driver.broken:
+                # As SQLAlchemy does: when one connection is lost, the others of its time are too.
+                self.engine.pool._invalidate(pooled, error)
+            elif not isinstance(error, psycopg.Error):
+                pooled.invalidate(error)
+            raise
+        finally:
+            pooled.close()
+
     @asynccontextmanager
-    async def transaction(self, *, snapshot: bool = False) -> AsyncIterator[Transaction]:
-        """With `snapshot`, every statement sees the database as the first one did."""
+    async def transaction(self, *, snapshot: bool = False, patient: bool = False) -> AsyncIterator[Transaction]:
+        """With `snapshot`, every statement sees the database as the first one did.
+
+        `patient` is for work that grows with a whole project.
+        """
         with _outages_named():
             async with self.engine.connect() as connection:
                 level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
                 await connection.execution_options(isolation_level=level)
                 async with connection.begin():
-                    yield Transaction(connection)
+                    limit = self._timeout_seconds
+                    yield Transaction(connection, limit * PATIENCE if limit and patient else limit)
 
     async def ping(self) -> None:
         await self.run(select(1))
@@ -140,15 +195,29 @@ class Database(Runner):
         await self.engine.dispose()
 
 
+async def _first_value(connection: psycopg.AsyncConnection[Any], sql: str, params: Mapping[str, Any]) -> Any:
+    row = await (await connection.execute(sql, params)).fetchone()
+    return row and row[0]
+
+
+async def _within(seconds: float | None, statement: Awaitable[T]) -> T:
+    """The driver cancels the statement on the server too. Unlike a setting, that leaves no state in the session."""
+    try:
+        async with asyncio.timeout(seconds):
+            return await statement
+    except TimeoutError:
+        raise DatabaseUnavailable("The database took too long. Try again shortly.") from None
+
+
 @contextmanager
 def _outages_named() -> Iterator[None]:
     try:
         yield
     except exc.TimeoutError as error:
         raise DatabaseUnavailable("The database is too busy. Try again shortly.") from error
-    except exc.OperationalError as error:
-        # No state means no answer. The classes are connection, resources and operator intervention.
-        state = getattr(error.orig, "sqlstate", None)
-        if state is None or state[:2] in ("08", "53", "57"):
+    except (exc.OperationalError, psycopg.OperationalError) as error:
+        # No state means no answer. The classes are connection, rollback, resources and operator intervention.
+        state = getattr(getattr(error, "orig", error), "sqlstate", None)
+        if state is None or state[:2] in ("08", "40", "53", "57"):
             raise DatabaseUnavailable("The database is unavailable. Try again shortly.") from error
         raise

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 from sqlalchemy import event
@@ -54,8 +55,10 @@ def counted_statements(database):
         statements.append(statement)
 
     event.listen(database.engine.sync_engine, "before_cursor_execute", note)
+    call = database.call
     try:
-        yield statements
+        with patch.object(database, "call", lambda sql, **params: statements.append(sql) or call(sql, **params)):
+            yield statements
     finally:
         event.remove(database.engine.sync_engine, "before_cursor_execute", note)
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy import delete, func, insert, select
 
-from db.accounts.tables import tokens, users
+from db.accounts.tables import tokens
 from db.accounts.users import USER_COLUMNS, User, create_user, require_active, user_from
 from db.engine import Database, Runner, among
 from db.errors import ErrorCode, Refusal
@@ -35,15 +35,14 @@ class Session:
 
 
 _LIVE = tokens.c.expires_at > func.now()
-_SESSION = (
-    select(*USER_COLUMNS, tokens.c.id)
-    .join_from(tokens, users, users.c.id == tokens.c.user_id)
-    .where(tokens.c.digest == bindparam("digest"), _LIVE)
-)
+_SESSION = f"""
+    SELECT json_build_array({", ".join(map(str, USER_COLUMNS))}, tokens.id)
+    FROM tokens JOIN users ON users.id = user_id WHERE digest = %(digest)s AND expires_at > now()
+"""
 
 
 async def authenticate(db: Runner, secret: str) -> Session | None:
-    row = await db.row(_SESSION, digest=digest(secret))
+    row = await db.call(_SESSION, digest=digest(secret))
     return None if row is None else Session(user_from(row), row[-1])
 
 

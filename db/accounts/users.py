@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import ColumnElement, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.tables import users
-from db.engine import AnyRow, Database, Runner, among
+from db.engine import Database, Runner, among
 from db.errors import ErrorCode, Refusal
 from db.paging import Listing
 from db.signals import Signal, send_signal
@@ -37,7 +38,7 @@ class User:
 USER_COLUMNS = [users.c[field.name] for field in fields(User)]
 
 
-def user_from(row: AnyRow) -> User:
+def user_from(row: Sequence[Any]) -> User:
     return User(row[0], row[1], Origin(row[2]), row[3], row[4], row[5])
 
 

@@ -43,7 +43,7 @@ async def load_locations(db: Database, admin: User, area: Area, name_property: s
         raise oversized_area(f"The area has {len(area.shapes):,} features. Load at most {MAX_LOADED:,} at a time.")
     names = [_name_of(shape, number, name_property) for number, shape in enumerate(area.shapes, 1)]
     shapes, boxes = await asyncio.to_thread(_encoded, area)
-    async with db.transaction() as transaction:
+    async with db.transaction(patient=True) as transaction:
         await transaction.run(_TAKE_TURN)
         rows = await transaction.rows(_INSERT, kind=kind, names=names, shapes=shapes, boxes=boxes)
         if twin := await transaction.value(_TWIN, kind=kind, names=names, first=rows[0].id):

@@ -22,9 +22,9 @@ from db.text import MAX_COMMENT, checked_text
 _MAX_ATTEMPTS = 200
 _PICK_PAUSE_SECONDS = 0.005
 
-_ARGUMENTS = ":project, :revision, :user, :key, :fingerprint, CAST(:steps AS json)"
-_APPEND = text(f"SELECT append_steps({_ARGUMENTS})")
-_PICK = text(f"SELECT append_pick({_ARGUMENTS}, :not_mapped_by)")
+_ARGUMENTS = "%(project)s, %(revision)s, %(user)s, %(key)s, %(fingerprint)s, CAST(%(steps)s AS json)"
+_APPEND = f"SELECT append_steps({_ARGUMENTS})"
+_PICK = f"SELECT append_pick({_ARGUMENTS}, %(not_mapped_by)s)"
 _CHANGES = text("SELECT changes_between(:project, :first, :last)")
 _AVAILABLE = {
     ActionKind.MAP: text("SELECT 1 FROM task_heads WHERE project_id = :project AND state = 'TO_MAP' LIMIT 1"),
@@ -75,7 +75,7 @@ async def expire_locks(db: Runner, overdue: Iterable[Task]) -> int:
     expired = 0
     for project, steps in by_project.items():
         as_server = {"revision": None, "user": None, "key": None, "fingerprint": None}
-        expired += len(await db.value(_APPEND, project=project, steps=_json(steps), **as_server) or ())
+        expired += len(await db.call(_APPEND, project=project, steps=_json(steps), **as_server) or ())
     return expired
 
 
@@ -89,10 +89,10 @@ async def _append(
         task = situation.tasks[request.task]
         steps.append(rules.decide(request, task, situation.standing, lapsed=task.number in situation.lapsed))
     if steps[0].kind is not ActionKind.SPLIT:
-        return _changes(await db.value(_APPEND, steps=_json(steps), **arguments))
+        return _changes(await db.call(_APPEND, steps=_json(steps), **arguments))
     pieces = await cut_task(db, task)
     async with db.transaction() as transaction:
-        changes = _changes(await transaction.value(_APPEND, steps=_json(steps), **arguments))
+        changes = _changes(await transaction.call(_APPEND, steps=_json(steps), **arguments))
         if changes:
             await insert_pieces(transaction, changes[0], pieces)
         return changes
@@ -102,7 +102,7 @@ async def _pick(db: Database, kind: ActionKind, situation: Situation, arguments:
     who = situation.standing
     step = rules.decide_pick(kind, who)
     arguments["not_mapped_by"] = None if who.allow_self_checking else who.user
-    if changes := _changes(await db.value(_PICK, steps=_json(step), **arguments)):
+    if changes := _changes(await db.call(_PICK, steps=_json(step), **arguments)):
         return changes
     if await db.value(_AVAILABLE[kind], **arguments):
         # It was passed over because someone is taking it, who may yet fail.

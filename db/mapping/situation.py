@@ -14,7 +14,7 @@ from db.projects.access import Rights, Role, no_such_project
 from db.projects.projects import ProjectStatus
 
 _STANDINGS = text("SELECT to_json(s) FROM standings(:user) s WHERE project_id = ANY (:projects)")
-_SITUATION = text("SELECT read_situation(:user, :project, CAST(:tasks AS bigint[]), :key)")
+_SITUATION = "SELECT read_situation(%(user)s, %(project)s, CAST(%(tasks)s AS bigint[]), %(key)s)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ async def read_situation(db: Runner, user: int, project: int, numbers: Sequence[
     if not 0 < project < 2**31:
         raise no_such_project()
     ids = [task_id(project, number) for number in numbers if 0 < number < 2**31] if numbers else None
-    row = await db.value(_SITUATION, user=user, project=project, tasks=ids, key=key)
+    row = await db.call(_SITUATION, user=user, project=project, tasks=ids, key=key)
     if row is None:
         raise no_such_project()
     return Situation(

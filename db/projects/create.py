@@ -83,7 +83,7 @@ async def create_project(
     shapes = await asyncio.to_thread(_digest, ground) if key else None
     retry = Retry.of(user.id, key, "create_project", values, shapes, layout, zoom, clip)
 
-    async with db.transaction() as transaction:
+    async with db.transaction(patient=True) as transaction:
         if earlier := await retry.earlier_result(transaction):
             for project in (await get_visible_projects(transaction, user.id, earlier)).values():
                 return project

@@ -45,11 +45,11 @@ async def share_project(transaction: Transaction, project: int) -> None:
 @asynccontextmanager
 async def changing(db: Database, actor: User, project: int) -> AsyncIterator[Transaction]:
     """A transaction that has the project to itself. Locks whose holders lose the right to them are released."""
-    async with db.transaction() as transaction:
+    async with db.transaction(patient=True) as transaction:
         await hold_project(transaction, project)
         yield transaction
         await transaction.run(_RELEASE_FORFEITED, project=project, actor=actor.id)
-        await transaction.run(select(func.withdraw_mentions(project)))
+        await transaction.run(select(func.review_mentions(project, None)))
         await transaction.run(update(projects).where(projects.c.id == project).values(revision=projects.c.revision + 1))
         await send_signal(transaction, Signal.PROJECT, project)
 

@@ -52,10 +52,12 @@ async def first_messages(client, subscriptions):
 
 
 async def project_rows(database):
-    """All that is stored, but for what an outsider may do to their own account."""
+    """All that is stored, but for what an outsider may do to their own account and in the open project."""
     own = {"users", "tokens", "folders", "mail_frequencies"}
     return {
-        name: await database.values(text(f"SELECT t::text FROM {name} t ORDER BY 1"))
+        name: await database.values(
+            text(f"SELECT t::text FROM {name} t WHERE NOT to_jsonb(t) @> '{{\"project_id\": 2}}' ORDER BY 1")
+        )
         for name in metadata.tables.keys() - own
     }
 
