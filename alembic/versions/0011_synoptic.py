@@ -25,6 +25,8 @@ def upgrade() -> None:
         post_id integer REFERENCES posts ON DELETE CASCADE,
         at timestamptz NOT NULL DEFAULT now(),
         read boolean NOT NULL DEFAULT false,
+        -- While its post is hidden from the user. The row stays, so that they are never told twice.
+        withdrawn boolean NOT NULL DEFAULT false,
         UNIQUE (project_id, user_id, source)
     );
     CREATE INDEX notifications_of_user ON notifications (user_id, id);
@@ -38,11 +40,14 @@ def upgrade() -> None:
         )
     $$;
 
-    -- For whoever has hidden posts, or changed who may see them.
-    CREATE FUNCTION withdraw_mentions(project integer) RETURNS void LANGUAGE sql AS $$
-        DELETE FROM notifications
-        WHERE project_id = project AND CASE WHEN post_id IS NOT NULL THEN NOT may_see_post(user_id, post_id) END
-    $$;
+    -- For whoever has hidden or shown a post, or with null any of them, or changed who may see them.
+    CREATE FUNCTION review_mentions(project integer, post integer) RETURNS void LANGUAGE plpgsql
+    SET plan_cache_mode = force_custom_plan AS $$
+    BEGIN
+        UPDATE notifications SET withdrawn = NOT withdrawn
+        WHERE project_id = project AND (post IS NULL OR post_id = post)
+          AND CASE WHEN post_id IS NOT NULL THEN withdrawn = may_see_post(user_id, post_id) END;
+    END $$;
 
     CREATE TABLE project_preferences (
         user_id integer,
@@ -80,7 +85,8 @@ def upgrade() -> None:
             (SELECT count(*)::integer FROM message_copies WHERE user_id = viewer AND project_id = project AND NOT read),
             (SELECT count(*)::integer FROM member_posts
              WHERE user_id = viewer AND project_id = project AND audience = as_audience AND NOT is_new),
-            (SELECT count(*)::integer FROM notifications WHERE user_id = viewer AND project_id = project AND NOT read)
+            (SELECT count(*)::integer FROM notifications
+             WHERE user_id = viewer AND project_id = project AND NOT read AND NOT withdrawn)
     $$;
 
     -- One look-up by key per table and project, so its cost does not follow the number of messages or posts.
@@ -114,13 +120,13 @@ def upgrade() -> None:
         LEFT JOIN project_preferences f ON f.project_id = m.project_id AND f.user_id = m.user_id;
     END $$;
     """)
-    for table, count in (("message_copies", "new_messages"), ("notifications", "new_notifications")):
-        _count_unread(table, count)
+    _count_unread("message_copies", "new_messages", "NOT read")
+    _count_unread("notifications", "new_notifications", "NOT read AND NOT withdrawn")
 
 
-def _count_unread(table: str, count: str) -> None:
+def _count_unread(table: str, count: str, unread: str) -> None:
     """Triggers keep the count, so that rows which go with something else are counted too."""
-    added, removed = (f"SELECT project_id, user_id, {n} AS n FROM {rows} WHERE NOT read" for n, rows in _SIDES)
+    added, removed = (f"SELECT project_id, user_id, {n} AS n FROM {rows} WHERE {unread}" for n, rows in _SIDES)
     for event, rows, changes in (
         ("INSERT", "NEW TABLE AS added", added),
         ("DELETE", "OLD TABLE AS removed", removed),

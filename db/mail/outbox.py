@@ -36,7 +36,7 @@ _DUE = """
 """
 _DUE_RECIPIENTS = text(f"SELECT DISTINCT id, user_id, address, refusals FROM ({_DUE.format(only='true')}) due")
 _DUE_NOTIFICATIONS = text(f"""
-    SELECT n.id, NOT n.read AND EXISTS (
+    SELECT n.id, NOT n.read AND NOT n.withdrawn AND EXISTS (
         SELECT FROM project_access(n.user_id) WHERE project_id = n.project_id AND may_take_part
     ) AS wanted
     FROM ({_DUE.format(only="a.id = :address")}) due JOIN notifications n ON n.id = ANY (due.notifications)

@@ -71,7 +71,7 @@ _NOTIFY = text("""
     ON CONFLICT DO NOTHING
 """)
 _ACTOR = select(users.c.name).where(users.c.id == notifications.c.actor_id).scalar_subquery()
-_ALL = select(notifications, _ACTOR.label("actor_name"))
+_ALL = select(notifications, _ACTOR.label("actor_name")).where(~notifications.c.withdrawn)
 
 
 async def notify(transaction: Transaction, project: int, notices: Sequence[Notice]) -> int:

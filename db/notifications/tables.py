@@ -17,4 +17,5 @@ notifications = Table(
     Column("post_id", Integer),
     Column("at", DateTime(timezone=True)),
     Column("read", Boolean),
+    Column("withdrawn", Boolean),
 )

@@ -90,6 +90,7 @@ async def changing_post(transaction: Transaction, project: int, post: int) -> As
     await add(-1)
     yield
     await add(1)
+    await transaction.run(select(func.review_mentions(project, post)))
     await transaction.run(delete(post_totals).filter_by(project_id=project, posts=0))
 
 
@@ -99,7 +100,7 @@ async def changing_many_posts(transaction: Transaction, project: int) -> AsyncIt
     totals = select(post_totals.c.audience, post_totals.c.posts).filter_by(project_id=project)
     before = set(await transaction.rows(totals))
     yield
-    await transaction.run(select(func.withdraw_mentions(project)))
+    await transaction.run(select(func.review_mentions(project, None)))
     await TOTALS.rebuild(transaction, project)
     affected = {audience for audience, _ in before ^ set(await transaction.rows(totals))}
     await transaction.run(delete(synoptic).filter_by(project_id=project).where(synoptic.c.audience.in_(affected)))

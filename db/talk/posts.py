@@ -9,7 +9,6 @@ from db.accounts.retries import Retry
 from db.accounts.users import User
 from db.engine import Database, Transaction
 from db.errors import ErrorCode, Refusal
-from db.notifications.tables import notifications
 from db.synoptic.counts import changing_many_posts, changing_post, count_new_post
 from db.talk.boards import Board, Post, PostStatus, get_forums, get_posts, get_topics, post_from
 from db.talk.forums import at, require_unlocked
@@ -127,8 +126,6 @@ async def _status_of_new_text(transaction: Transaction, author: User, voice: Voi
 async def _change(transaction: Transaction, post: Post, status: PostStatus, **values: object) -> Post:
     shown = posts.c.shown.op("+" if status is PostStatus.APPROVED else "-")(_FROM_NOW)
     statement = update(posts).filter_by(id=post.id).values(status=status, shown=shown, **values)
-    if status is not PostStatus.APPROVED:
-        await transaction.run(delete(notifications).filter_by(post_id=post.id))
     same_counts = (status is PostStatus.APPROVED) == (post.status is PostStatus.APPROVED)
     async with nullcontext() if same_counts else changing_post(transaction, post.project, post.id):
         return post_from(await transaction.one(statement.returning(posts)))

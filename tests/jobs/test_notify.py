@@ -142,7 +142,7 @@ async def test_mentions_in_posts(scene, monkeypatch):
     by_ann = ["MENTION ann mentioned you in a post."]
     assert await told(scene) == {"bob": by_ann}
     await edit_post(database, ann, post.id, at(scene, "bob", "cy"))
-    assert await told(scene) == {"bob": by_ann}
+    assert await told(scene) == {}
     await moderate_post(database, boss, post.id, True)
     await create_post(database, boss, await new_topic(roles=[Role.CHECKER]), at(scene, "bob", "cy"))
     assert await told(scene) == {"bob": by_ann, "cy": [*by_ann, "MENTION boss mentioned you in a post."]}
