@@ -6,7 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-_COLUMNS = ("Benchmark", "Work", "Measured", "Target", "Ratio", "Met")
+_COLUMNS = ("Benchmark", "Work", "Measured", "Baselines", "Target", "Ratio", "Met")
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,9 @@ class Figure:
     measured: str
     target: str
     ratio: str
-    met: bool
+    met: bool | None
+    """None where there is no target."""
+    baselines: str = ""
 
 
 def under(work, value, limit, unit):
@@ -36,13 +38,30 @@ def within(work, seconds, baseline_seconds, factor):
     return Figure(work, measured, f"within {factor}x", f"{ratio:.2f}x", ratio <= factor)
 
 
+def for_comparison(work, measured, ratio=""):
+    return Figure(work, measured, "", ratio, None)
+
+
+def beside(work, seconds, wrong):
+    """Ours against the best baseline that is not among the `wrong`."""
+    theirs = {name: time for name, time in seconds.items() if name != "ours"}
+    best = min(theirs.keys() - wrong, key=theirs.get)
+    ratio = seconds["ours"] / theirs[best]
+    listed = "; ".join(f"{name} {_ms(time)}{' (incorrect)' * (name in wrong)}" for name, time in theirs.items())
+    return Figure(work, _ms(seconds["ours"]), f"within 1x of {best}", f"{ratio:.2f}x", ratio <= 1, listed)
+
+
+def _ms(seconds):
+    return f"{seconds * 1000:,.{0 if seconds >= 0.1 else 2}f} ms"
+
+
 def print_table(conditions, results):
     table = Table(*_COLUMNS, box=box.SIMPLE_HEAD)
     for row in _rows(results):
-        table.add_row(*row, style=None if row[-1] == "yes" else "red")
+        table.add_row(*row, style="red" if row[-1] == "NO" else None)
     console = Console(markup=False, highlight=False)
     if not console.is_terminal:
-        console.width = 200
+        console.width = 250
     console.print(conditions, table)
 
 
@@ -59,4 +78,5 @@ def _share(value, limit):
 def _rows(results):
     for name, figures in results.items():
         for figure in figures:
-            yield name, figure.work, figure.measured, figure.target, figure.ratio, "yes" if figure.met else "NO"
+            met = {True: "yes", False: "NO", None: ""}[figure.met]
+            yield name, figure.work, figure.measured, figure.baselines, figure.target, figure.ratio, met

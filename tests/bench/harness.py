@@ -9,6 +9,7 @@ from collections import defaultdict
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
 import psutil
@@ -20,12 +21,18 @@ from db.migrate import migrate
 from tests.conftest import scratch_database
 from tests.servers import Site, http_client, server_process
 
+ROOT = Path(__file__).parents[2]
+
 
 class Bench:
-    def __init__(self, cluster_url):
+    def __init__(self, cluster_url, quick):
         self.cluster_url = cluster_url
+        self.quick = quick
         self.current = ""
         self._started = time.monotonic()
+
+    def sized(self, full, *, quick):
+        return quick if self.quick else full
 
     def say(self, what):
         print(f"{time.monotonic() - self._started:5.0f} s  {self.current}: {what}", file=sys.stderr, flush=True)
@@ -54,12 +61,12 @@ class Bench:
 
 
 @contextmanager
-def open_bench():
+def open_bench(quick):
     with ExitStack() as stack:
         if not (url := os.environ.get("MAPLEDGER_TEST_DATABASE_URL")):
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="mapledger-bench-")))
             url = stack.enter_context(embedded_database(folder / "data"))
-        yield Bench(url)
+        yield Bench(url, quick)
 
 
 @asynccontextmanager
@@ -72,6 +79,26 @@ async def serving(database, database_url=None):
         stack.push_async_callback(asyncio.to_thread, server.__exit__, None, None, None)
         http = await stack.enter_async_context(http_client())
         yield Site(process.url, database, http), psutil.Process(process.pid)
+
+
+@asynccontextmanager
+async def program(module, *arguments):
+    """A module of the benchmarks in a process of its own, with pipes for its input and output."""
+    command = (sys.executable, "-m", module.__name__, *map(str, arguments))
+    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, cwd=ROOT)
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()
+
+
+def in_turns(contenders, lap):
+    """Each lap starts with the next contender, so that none always goes first."""
+    order = list(contenders)
+    first = lap % len(order)
+    return order[first:] + order[:first]
 
 
 class Stopwatch:
