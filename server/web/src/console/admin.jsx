@@ -45,27 +45,38 @@ const Failures = ({ rows, change }) =>
 
 const Modules = ({ modules, change }) => (
   <Table label="Modules" columns={["Module", "Schedule", "Last run", "Took", "Handled", "Run"]}>
-    {modules.map(({ name, schedule, runs: { nodes: [run] }, failures: { nodes: [failure] } }) => (
-      <tr key={name}>
-        <th scope="row">
-          {name}
-          {failure && (
-            <small class={run.error ? "problem" : "quiet"}>
-              Failed <Time at={failure.startedAt} />: {failure.error}
-            </small>
-          )}
-        </th>
-        <td>{schedule}</td>
-        <td>{run ? <Time at={run.startedAt} /> : "never"}</td>
-        <td>{run && `${count(Math.round(run.seconds * 1000))} ms`}</td>
-        <td>{run && count(run.count)}</td>
-        <td>
-          <Action aria-label={`Run ${name}`} run={() => change("runJobs", { tasks: "[String!]" }, { tasks: [name] })}>
-            Now
-          </Action>
-        </td>
-      </tr>
-    ))}
+    {modules.map(
+      ({
+        name,
+        schedule,
+        runs: {
+          nodes: [run],
+        },
+        failures: {
+          nodes: [failure],
+        },
+      }) => (
+        <tr key={name}>
+          <th scope="row">
+            {name}
+            {failure && (
+              <small class={run.error ? "problem" : "quiet"}>
+                Failed <Time at={failure.startedAt} />: {failure.error}
+              </small>
+            )}
+          </th>
+          <td>{schedule}</td>
+          <td>{run ? <Time at={run.startedAt} /> : "never"}</td>
+          <td>{run && `${count(Math.round(run.seconds * 1000))} ms`}</td>
+          <td>{run && count(run.count)}</td>
+          <td>
+            <Action aria-label={`Run ${name}`} run={() => change("runJobs", { tasks: "[String!]" }, { tasks: [name] })}>
+              Now
+            </Action>
+          </td>
+        </tr>
+      ),
+    )}
   </Table>
 );
 

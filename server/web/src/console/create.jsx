@@ -24,10 +24,16 @@ function read(file) {
   });
 }
 
-const km2 = (size) => `${size.toLocaleString([], { maximumSignificantDigits: 3 })} km²`;
+const km2 = (size) =>
+  `${size.toLocaleString([], { maximumSignificantDigits: size < 100 ? 3 : undefined, maximumFractionDigits: 0 })} km²`;
 
 function Verdict({ preview, problem }) {
-  if (problem) return <p class="problem" role="alert">{problem}</p>;
+  if (problem)
+    return (
+      <p class="problem" role="alert">
+        {problem}
+      </p>
+    );
   return (
     <p role="status">
       {preview && (
@@ -47,7 +53,10 @@ export function NewProject() {
   const [file, setFile] = useState();
   const [layout, setLayout] = useState("GRID");
   const [zoom, setZoom] = useState("");
-  const laying = useMemo(() => file && { area: { file }, layout, zoom: zoom ? Number(zoom) : null }, [file, layout, zoom]);
+  const laying = useMemo(
+    () => file && { area: { file }, layout, zoom: zoom ? Number(zoom) : null },
+    [file, layout, zoom],
+  );
   const previewed = useThrottled(laying, 400);
   const { data, error } = useQuery(previewed && PREVIEW, { input: { name: "Preview", ...previewed } });
   const { preview, userErrors } = data?.previewProject ?? {};
@@ -60,7 +69,12 @@ export function NewProject() {
   const create = async ({ name, description, hidden, draft }) => {
     if (!laying) throw new Error("Choose a file first.");
     const input = { ...laying, name, description, private: Boolean(hidden), draft: Boolean(draft) };
-    const { project } = await mutate("createProject", { input: "ProjectInput!", key: "String" }, { input }, "project { number }");
+    const { project } = await mutate(
+      "createProject",
+      { input: "ProjectInput!", key: "String" },
+      { input },
+      "project { number }",
+    );
     go(`/projects/${project.number}`);
   };
   return (
@@ -75,13 +89,25 @@ export function NewProject() {
       )}
       <Form class="card" button="Create project" submit={create}>
         <h1>New project</h1>
-        <Field label={file ? `Area file: ${file.name}` : "Area file"} type="file" onChange={(event) => take(event.target.files)} />
+        <Field
+          label={file ? `Area file: ${file.name}` : "Area file"}
+          type="file"
+          onChange={(event) => take(event.target.files)}
+        />
         <Field as="select" label="Tasks" value={layout} onChange={(event) => setLayout(event.target.value)}>
           <option value="GRID">A grid of squares</option>
           <option value="FEATURES">One per feature</option>
         </Field>
         {layout === "GRID" && (
-          <Field label="Zoom (higher makes smaller tasks)" type="number" min="0" max="22" placeholder="Automatic" value={zoom} onInput={(event) => setZoom(event.target.value)} />
+          <Field
+            label="Zoom (higher makes smaller tasks)"
+            type="number"
+            min="0"
+            max="22"
+            placeholder="Automatic"
+            value={zoom}
+            onInput={(event) => setZoom(event.target.value)}
+          />
         )}
         <Verdict preview={preview} problem={error ?? userErrors?.[0]?.message} />
         <Field label="Name" name="name" required />

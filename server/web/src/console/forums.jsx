@@ -23,18 +23,31 @@ const POSTS = `query ($topic: ID!, $after: String) {
 function Forum({ project, forum, version }) {
   const open = (topic) => `/projects/${project.number}/forums/${topic.id}`;
   const create = async ({ title }) =>
-    go(open((await mutate("createTopic", { forum: "ID!", title: "String!" }, { forum: forum.id, title }, "topic { id }")).topic));
+    go(
+      open(
+        (await mutate("createTopic", { forum: "ID!", title: "String!" }, { forum: forum.id, title }, "topic { id }"))
+          .topic,
+      ),
+    );
   return (
     <section class="card">
       <h3>
-        {forum.title} {forum.locked && <span class="badge">locked</span>} {forum.moderated && <span class="badge">moderated</span>}
+        {forum.title} {forum.locked && <span class="badge">locked</span>}{" "}
+        {forum.moderated && <span class="badge">moderated</span>}
       </h3>
-      <Pages query={TOPICS} variables={{ forum: forum.id }} version={version} pick={(data) => data.node?.topics} empty="No topics yet.">
+      <Pages
+        query={TOPICS}
+        variables={{ forum: forum.id }}
+        version={version}
+        pick={(data) => data.node?.topics}
+        empty="No topics yet."
+      >
         {(topics) => (
           <ul class="list">
             {topics.map((topic) => (
               <li key={topic.id}>
-                <a href={`#${open(topic)}`}>{topic.title}</a> {topic.newPosts > 0 && <span class="badge new">{topic.newPosts} new</span>}
+                <a href={`#${open(topic)}`}>{topic.title}</a>{" "}
+                {topic.newPosts > 0 && <span class="badge new">{topic.newPosts} new</span>}
               </li>
             ))}
           </ul>
@@ -54,8 +67,10 @@ function Post({ post, manages, write, changed }) {
   const [doing, setDoing] = useState();
   // Showing it marks it read, but the reader should still see that it was new.
   const [wasNew] = useState(post.isNew);
-  const change = (name, types, values) => mutate(name, { post: "ID!", ...types }, { post: post.id, ...values }).then(changed);
-  const moderate = (approve) => change("moderatePost", { approve: "Boolean!", body: "String" }, { approve, body: post.body });
+  const change = (name, types, values) =>
+    mutate(name, { post: "ID!", ...types }, { post: post.id, ...values }).then(changed);
+  const moderate = (approve) =>
+    change("moderatePost", { approve: "Boolean!", body: "String" }, { approve, body: post.body });
   const save = async ({ body }) => {
     await (doing === "Reply" ? write(body, post.id) : change("editPost", { body: "String!" }, { body }));
     setDoing();
@@ -63,7 +78,8 @@ function Post({ post, manages, write, changed }) {
   return (
     <article class={post.replyTo ? "card reply" : "card"}>
       <b>{post.author.name}</b> {post.replyTo && `to ${post.replyTo.author.name} `}
-      <Time at={post.createdAt} /> {post.editedAt && <span class="badge">edited</span>} {wasNew && <span class="badge new">new</span>}{" "}
+      <Time at={post.createdAt} /> {post.editedAt && <span class="badge">edited</span>}{" "}
+      {wasNew && <span class="badge new">new</span>}{" "}
       {post.status !== "APPROVED" && <span class="badge">{post.status.toLowerCase()}</span>}
       <Html of={post.bodyHtml} />
       <p class="buttons small">
@@ -71,7 +87,9 @@ function Post({ post, manages, write, changed }) {
         {own && !doing && <button onClick={() => setDoing("Edit")}>Edit</button>}
         {manages && post.status !== "APPROVED" && <Action run={() => moderate(true)}>Approve</Action>}
         {manages && post.status !== "DENIED" && <Action run={() => moderate(false)}>Deny</Action>}
-        {(own || manages) && <Action run={() => confirm("Delete this post for good?") && change("deletePost")}>Delete</Action>}
+        {(own || manages) && (
+          <Action run={() => confirm("Delete this post for good?") && change("deletePost")}>Delete</Action>
+        )}
       </p>
       {doing && (
         <Form button="Save" submit={save}>
@@ -94,7 +112,11 @@ function Topic({ project, topic, version }) {
   const [written, setWritten] = useState(0);
   const { manages } = project.viewerRights;
   const write = async (body, replyTo) => {
-    await mutate("createPost", { topic: "ID!", body: "String!", replyTo: "ID", key: "String" }, { topic, body, replyTo });
+    await mutate(
+      "createPost",
+      { topic: "ID!", body: "String!", replyTo: "ID", key: "String" },
+      { topic, body, replyTo },
+    );
     setWritten(written + 1);
   };
   return (
@@ -107,12 +129,26 @@ function Topic({ project, topic, version }) {
             <h2>
               <a href={`#/projects/${project.number}/forums`}>{node.forum.title}</a> › {node.title}
             </h2>
-            <Pages query={POSTS} variables={{ topic }} version={`${version} ${written}`} pick={(data) => data.node?.posts} empty="No posts yet.">
-              {(posts, reload) => <Posts topic={topic} posts={posts} manages={manages} write={write} changed={reload} />}
+            <Pages
+              query={POSTS}
+              variables={{ topic }}
+              version={`${version} ${written}`}
+              pick={(data) => data.node?.posts}
+              empty="No posts yet."
+            >
+              {(posts, reload) => (
+                <Posts topic={topic} posts={posts} manages={manages} write={write} changed={reload} />
+              )}
             </Pages>
             {(manages || !(node.locked || node.forum.locked)) && (
               <Form class="card" button="Post" submit={({ body }) => write(body)}>
-                <Field as="textarea" label="Your post (Markdown, and @name to notify someone)" name="body" rows="3" required />
+                <Field
+                  as="textarea"
+                  label="Your post (Markdown, and @name to notify someone)"
+                  name="body"
+                  rows="3"
+                  required
+                />
               </Form>
             )}
           </section>
@@ -132,7 +168,13 @@ export function Forums({ project, topic, version }) {
   if (topic) return <Topic key={topic} project={project} topic={topic} version={version} />;
   return (
     <div class="narrow">
-      <Pages query={FORUMS} variables={{ project: project.number }} version={made} pick={(data) => data.project?.forums} empty="No forums yet.">
+      <Pages
+        query={FORUMS}
+        variables={{ project: project.number }}
+        version={made}
+        pick={(data) => data.project?.forums}
+        empty="No forums yet."
+      >
         {(forums) => forums.map((forum) => <Forum key={forum.id} project={project} forum={forum} version={version} />)}
       </Pages>
       {project.viewerRights.manages && (

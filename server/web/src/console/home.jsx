@@ -27,7 +27,13 @@ export function Home() {
           <h2>Projects</h2>
           <Field label="Search" type="search" value={typed} onInput={(event) => setTyped(event.target.value)} />
         </div>
-        <Pages key={search} query={PROJECTS} variables={{ search }} pick={(data) => data.projects} empty="No projects found.">
+        <Pages
+          key={search}
+          query={PROJECTS}
+          variables={{ search }}
+          pick={(data) => data.projects}
+          empty="No projects found."
+        >
           {(projects) => (
             <ul class="cards">
               {projects.map((project) => (

@@ -28,7 +28,15 @@ export function useQuery(query, variables, version) {
 export function useSubscription(query, variables) {
   const [result, setResult] = useState({});
   useEffect(
-    () => (query ? subscribe(query, variables, (data) => setResult({ data }), (error) => setResult({ error })) : undefined),
+    () =>
+      query
+        ? subscribe(
+            query,
+            variables,
+            (data) => setResult({ data }),
+            (error) => setResult({ error }),
+          )
+        : undefined,
     [query, JSON.stringify(variables)],
   );
   return result;
@@ -40,10 +48,13 @@ export function useThrottled(value, ms) {
   const changedAt = useRef(0);
   useEffect(() => {
     if (value === shown) return;
-    const timer = setTimeout(() => {
-      changedAt.current = Date.now();
-      setShown(value);
-    }, Math.max(0, changedAt.current + ms - Date.now()));
+    const timer = setTimeout(
+      () => {
+        changedAt.current = Date.now();
+        setShown(value);
+      },
+      Math.max(0, changedAt.current + ms - Date.now()),
+    );
     return () => clearTimeout(timer);
   }, [value]);
   return shown;

@@ -8,10 +8,16 @@ setWorkerUrl(new URL("map-worker.js", import.meta.url).href);
 
 const TASKS = { source: "tasks", sourceLayer: "tasks" };
 const STATE = ["coalesce", ["feature-state", "state"], 0];
-const byState = (pick) => ["match", STATE, ...STATES.slice(0, -1).flatMap((state, i) => [i, pick(state)]), pick(STATES[0])];
+const byState = (pick) => [
+  "match",
+  STATE,
+  ...STATES.slice(0, -1).flatMap((state, i) => [i, pick(state)]),
+  pick(STATES[0]),
+];
 const IS_SELECTED = ["boolean", ["feature-state", "selected"], false];
 
-const boundsOf = ([west, south, east, north]) => new LngLatBounds([west, south], [east < west ? east + 360 : east, north]);
+const boundsOf = ([west, south, east, north]) =>
+  new LngLatBounds([west, south], [east < west ? east + 360 : east, north]);
 
 function useMap(bbox) {
   const { baseMap, publicUrl } = useSession().site;
@@ -58,7 +64,12 @@ function useMap(bbox) {
 function addTaskLayers(map, sourceLayer) {
   const layer = { source: "tasks", ...(sourceLayer && { "source-layer": sourceLayer }) };
   const opacity = byState((state) => (state.name === "TO_MAP" ? 0.45 : 0.8));
-  map.addLayer({ ...layer, id: "fill", type: "fill", paint: { "fill-color": byState((state) => state.colour), "fill-opacity": opacity, "fill-antialias": false } });
+  map.addLayer({
+    ...layer,
+    id: "fill",
+    type: "fill",
+    paint: { "fill-color": byState((state) => state.colour), "fill-opacity": opacity, "fill-antialias": false },
+  });
   map.addLayer({ ...layer, id: "edge", type: "line", paint: { "line-color": "#56636e", "line-width": 0.6 } });
   // Locked tasks differ by more than colour.
   const width = ["case", IS_SELECTED, 4, byState((state) => (state.locked ? 2 : 0))];
@@ -66,11 +77,11 @@ function addTaskLayers(map, sourceLayer) {
   map.addLayer({ ...layer, id: "mark", type: "line", paint: { "line-color": colour, "line-width": width } });
 }
 
-/** Edges would hide the colours where tasks are only a few pixels wide. */
+/** Edges would hide the colours where tasks are only a few pixels wide, and they are most of the drawing. */
 function hideEdgesOfSmallTasks(map, bbox, tasks) {
   const fitted = map.cameraForBounds(boundsOf(bbox))?.zoom ?? 0;
   const pixels = map.getContainer().clientHeight / Math.sqrt(tasks);
-  map.setLayerZoomRange("edge", Math.max(0, fitted + Math.log2(5 / pixels)), 24);
+  for (const layer of ["edge", "mark"]) map.setLayerZoomRange(layer, Math.max(0, fitted + Math.log2(5 / pixels)), 24);
 }
 
 export function TaskMap({ project, states, version, taskCount, selected, select }) {
@@ -81,7 +92,10 @@ export function TaskMap({ project, states, version, taskCount, selected, select 
     if (!map) return;
     // Only a split changes the outlines.
     if (map.getSource("tasks")) return void map.refreshTiles("tasks");
-    map.addSource("tasks", { type: "vector", url: new URL(`projects/${project.number}/shapes.json`, location.href).href });
+    map.addSource("tasks", {
+      type: "vector",
+      url: new URL(`projects/${project.number}/shapes.json`, location.href).href,
+    });
     addTaskLayers(map, TASKS.sourceLayer);
     hideEdgesOfSmallTasks(map, project.bbox, taskCount);
     map.on("click", "fill", ({ features }) => select(features[0].id));

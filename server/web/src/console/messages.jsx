@@ -30,7 +30,7 @@ function Message({ message, changed }) {
       <summary>
         <b>{message.subject}</b> {!message.read && <span class="badge new">unread</span>}
         <small>
-          {message.sender.name} to {to.join(", ")} <Time at={message.sentAt} />
+          {message.sender.name} to {to.join(", ")} · <Time at={message.sentAt} />
         </small>
       </summary>
       <Html of={message.bodyHtml} />
@@ -50,7 +50,15 @@ function Compose({ project, sent }) {
   const [typed, setTyped] = useState("");
   const search = useThrottled(typed, 300);
   const members = useQuery(MEMBERS, { project: project.number, search }).data?.project?.members.nodes ?? [];
-  const types = { project: "Int!", subject: "String!", body: "String!", to: "[ID!]!", toRoles: "[Role!]!", toAll: "Boolean!", key: "String" };
+  const types = {
+    project: "Int!",
+    subject: "String!",
+    body: "String!",
+    to: "[ID!]!",
+    toRoles: "[Role!]!",
+    toAll: "Boolean!",
+    key: "String",
+  };
   const send = async ({ recipient, ...words }) => {
     const toAll = recipient === "all";
     const [to, toRoles] = recipient in GROUPS ? [[], toAll ? [] : [recipient]] : [[recipient], []];
@@ -63,7 +71,8 @@ function Compose({ project, sent }) {
       <Field label="Find a member" type="search" value={typed} onInput={(event) => setTyped(event.target.value)} />
       <Field as="select" label="To" name="recipient" required>
         <option value="">Choose…</option>
-        {project.viewerRights.manages && Object.entries(GROUPS).map(([value, name]) => <option value={value}>{name}</option>)}
+        {project.viewerRights.manages &&
+          Object.entries(GROUPS).map(([value, name]) => <option value={value}>{name}</option>)}
         {members.map(({ user }) => (
           <option key={user.id} value={user.id}>
             {user.name}
@@ -87,8 +96,17 @@ export function Messages({ project, version }) {
           <h2>{sent ? "Sent" : "Received"}</h2>
           <Check label="Show sent" checked={sent} onChange={() => setSent(!sent)} />
         </div>
-        <Pages key={sent} query={MESSAGES} variables={{ project: project.number, sent }} version={`${version} ${written}`} pick={(data) => data.viewer?.messages} empty="No messages.">
-          {(messages, reload) => messages.map((message) => <Message key={message.id} message={message} changed={reload} />)}
+        <Pages
+          key={sent}
+          query={MESSAGES}
+          variables={{ project: project.number, sent }}
+          version={`${version} ${written}`}
+          pick={(data) => data.viewer?.messages}
+          empty="No messages."
+        >
+          {(messages, reload) =>
+            messages.map((message) => <Message key={message.id} message={message} changed={reload} />)
+          }
         </Pages>
       </section>
       <Compose project={project} sent={() => (setSent(true), setWritten(written + 1))} />

@@ -19,14 +19,21 @@ const placeOf = ({ project, task, post }) =>
 
 export function Notifications({ project, version }) {
   const [marked, setMarked] = useState(0);
-  const mark = (ids) => mutate("markNotifications", { ids: "[ID!]", project: "Int" }, { ids, project }).then(() => setMarked(marked + 1));
+  const mark = (ids) =>
+    mutate("markNotifications", { ids: "[ID!]", project: "Int" }, { ids, project }).then(() => setMarked(marked + 1));
   return (
     <section class="narrow">
       <div class="heading">
         <h2>Notifications</h2>
         <Action run={() => mark()}>Mark all read</Action>
       </div>
-      <Pages query={NOTIFICATIONS} variables={{ project }} version={`${version} ${marked}`} pick={(data) => data.viewer?.notifications} empty="Nothing yet.">
+      <Pages
+        query={NOTIFICATIONS}
+        variables={{ project }}
+        version={`${version} ${marked}`}
+        pick={(data) => data.viewer?.notifications}
+        empty="Nothing yet."
+      >
         {(notifications) => (
           <ul class="list card">
             {notifications.map((each) => (
@@ -36,7 +43,7 @@ export function Notifications({ project, version }) {
                 </a>{" "}
                 {!each.read && <span class="badge new">unread</span>}
                 <small>
-                  {each.project.name} <Time at={each.at} />
+                  {each.project.name} · <Time at={each.at} />
                 </small>
               </li>
             ))}
@@ -50,11 +57,18 @@ export function Notifications({ project, version }) {
 export const SentBack = ({ project, version }) => (
   <section class="narrow">
     <h2>Sent back to you</h2>
-    <Pages query={SENT_BACK} variables={{ project }} version={version} pick={(data) => data.viewer?.sentBack} empty="Nothing.">
+    <Pages
+      query={SENT_BACK}
+      variables={{ project }}
+      version={version}
+      pick={(data) => data.viewer?.sentBack}
+      empty="Nothing."
+    >
       {(items) =>
         items.map(({ task, verdict }) => (
           <article key={task.number} class="card">
-            <a href={`#/projects/${project}/tasks/${task.number}`}>Task {task.number}</a>, by {verdict.by?.name} <Time at={verdict.at} />
+            <a href={`#/projects/${project}/tasks/${task.number}`}>Task {task.number}</a>, by {verdict.by?.name}{" "}
+            <Time at={verdict.at} />
             <Html of={verdict.textHtml} />
           </article>
         ))

@@ -13,7 +13,7 @@ const SPLITS = `query ($project: Int!, $after: String) {
 
 async function readParents(project) {
   const parents = new Map();
-  for (let page = { hasNextPage: true }; page.hasNextPage; ) {
+  for (let page = { hasNextPage: true }; page.hasNextPage;) {
     const { history } = (await request(SPLITS, { project, after: page.endCursor })).project;
     for (const { taskNumber, newTasks } of history.nodes) for (const task of newTasks) parents.set(task, taskNumber);
     page = history.pageInfo;
@@ -36,7 +36,10 @@ export function Replay({ project, taskCount, show }) {
     if (shown === STEPS) return void (show(null), setPlaying(false));
     if (splits.current.taskCount !== taskCount) splits.current = { taskCount, parents: readParents(project.number) };
     attempt(async () => {
-      const [{ states }, parents] = await Promise.all([readStates(project.number, momentOf(shown)), splits.current.parents]);
+      const [{ states }, parents] = await Promise.all([
+        readStates(project.number, momentOf(shown)),
+        splits.current.parents,
+      ]);
       if (turn !== newest.current) return;
       // The map has today's outlines, so a task that a later split made shows the state of the one that it came from.
       while (states.length < taskCount) states.push(states[parents.get(states.length + 1) - 1] ?? 0);
@@ -56,7 +59,13 @@ export function Replay({ project, taskCount, show }) {
   return (
     <div class="replay">
       <button onClick={toggle}>{playing ? "Pause" : "Replay"}</button>
-      <input type="range" aria-label="Moment shown" max={STEPS} value={step} onInput={(event) => setStep(Number(event.target.value))} />
+      <input
+        type="range"
+        aria-label="Moment shown"
+        max={STEPS}
+        value={step}
+        onInput={(event) => setStep(Number(event.target.value))}
+      />
       <output>{step === STEPS ? "Live" : <Time at={momentOf(step)} />}</output>
     </div>
   );

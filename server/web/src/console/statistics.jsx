@@ -69,7 +69,13 @@ export function Statistics({ project, position }) {
           </section>
           <section>
             <h2>Open flags</h2>
-            <Pages query={FLAGS} variables={{ project: project.number }} version={version} pick={(data) => data.project?.flags} empty="None.">
+            <Pages
+              query={FLAGS}
+              variables={{ project: project.number }}
+              version={version}
+              pick={(data) => data.project?.flags}
+              empty="None."
+            >
               {(flags, reload) => (
                 <ul class="list">
                   {flags.map((flag) => (

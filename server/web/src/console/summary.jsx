@@ -47,7 +47,10 @@ function SortingHeader({ title, column, order, setOrder }) {
   const direction = rank < 0 ? undefined : order[rank].descending ? "descending" : "ascending";
   return (
     <th scope="col" aria-sort={direction}>
-      <button title="Shift-click to sort by several" onClick={(event) => setOrder(sortedBy(order, column, event.shiftKey))}>
+      <button
+        title="Shift-click to sort by several"
+        onClick={(event) => setOrder(sortedBy(order, column, event.shiftKey))}
+      >
         {title}
         <span aria-hidden="true">
           {direction && (order[rank].descending ? " ▼" : " ▲")}
@@ -99,7 +102,8 @@ function Overview() {
 function Hiding({ label, mutation, project, hidden }) {
   const change = async ({ target }) => {
     const values = { project: project.number, hidden: target.checked };
-    if (!(await attempt(() => mutate(mutation, { project: "Int!", hidden: "Boolean!" }, values)))) target.checked = hidden;
+    if (!(await attempt(() => mutate(mutation, { project: "Int!", hidden: "Boolean!" }, values))))
+      target.checked = hidden;
   };
   return <Check aria-label={`${label}: ${project.name}`} checked={hidden} onChange={change} />;
 }
@@ -147,7 +151,13 @@ export function Summary() {
         <h2>New for you</h2>
         {wanted && <button onClick={() => setOptions(!options)}>{options ? "Done" : "Options"}</button>}
       </div>
-      {!wanted ? <button onClick={() => setWanted(true)}>Load the summary</button> : options ? <Options /> : <Overview />}
+      {!wanted ? (
+        <button onClick={() => setWanted(true)}>Load the summary</button>
+      ) : options ? (
+        <Options />
+      ) : (
+        <Overview />
+      )}
     </section>
   );
 }

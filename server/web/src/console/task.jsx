@@ -27,7 +27,13 @@ const WITH_TEXT = { ...PLAIN, text: "String" };
 const ACTIONS = {
   MAP: { past: "began mapping", button: "Map this task", mutation: "mapTask", types: PLAIN, primary: true },
   FINISH: { past: "finished", button: "Finish", mutation: "finishTask", types: WITH_TEXT, primary: true },
-  CHECK: { past: "began checking", button: "Check this task", mutation: "checkTasks", types: { project: "Int!", tasks: "[Int!]!", key: "String" }, primary: true },
+  CHECK: {
+    past: "began checking",
+    button: "Check this task",
+    mutation: "checkTasks",
+    types: { project: "Int!", tasks: "[Int!]!", key: "String" },
+    primary: true,
+  },
   GOOD: { past: "marked it good", button: "Mark good", mutation: "markGood", types: WITH_TEXT, primary: true },
   BAD: { past: "sent it back", button: "Mark bad", mutation: "markBad", types: WITH_TEXT },
   RELEASE: { past: "released the lock", button: "Release", mutation: "releaseTask", types: WITH_TEXT },
@@ -87,7 +93,10 @@ function Buttons({ project, task, changed }) {
 
 export function Flag({ project, flag, changed, children }) {
   const types = { project: "Int!", rule: "FlagRule!", positions: "[Int!]!" };
-  const dismiss = () => mutate("dismissFlags", types, { project: project.number, rule: flag.rule, positions: [flag.position] }).then(changed);
+  const dismiss = () =>
+    mutate("dismissFlags", types, { project: project.number, rule: flag.rule, positions: [flag.position] }).then(
+      changed,
+    );
   return (
     <li class="flag">
       <span>
@@ -122,7 +131,13 @@ export function Task({ project, task, user, version, changed }) {
         ))}
       </ul>
       <h4>History</h4>
-      <Pages query={HISTORY} variables={{ project: project.number, task: task.number }} version={version} pick={(data) => data.project?.task.history} empty="Nobody has worked on it yet.">
+      <Pages
+        query={HISTORY}
+        variables={{ project: project.number, task: task.number }}
+        version={version}
+        pick={(data) => data.project?.task.history}
+        empty="Nobody has worked on it yet."
+      >
         {(actions) => (
           <ul class="list">
             {actions.map((action) => (

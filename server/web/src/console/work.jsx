@@ -1,7 +1,7 @@
 // A project's live map, with the chosen task beside it.
 import { useMemo, useState } from "preact/hooks";
 import { mutate } from "./api.js";
-import { go, useQuery, useSession } from "./hooks.js";
+import { go, useQuery, useSession, useThrottled } from "./hooks.js";
 import { TaskMap } from "./map.jsx";
 import { Replay } from "./replay.jsx";
 import { STATES } from "./states.js";
@@ -31,7 +31,12 @@ function Start({ project, open, version }) {
   const { user } = useSession();
   const locks = useQuery(user && LOCKS, {}, version).data?.viewer?.locks ?? [];
   const pick = async (mutation) => {
-    const { task } = await mutate(mutation, { project: "Int!", key: "String" }, { project: project.number }, "task { number }");
+    const { task } = await mutate(
+      mutation,
+      { project: "Int!", key: "String" },
+      { project: project.number },
+      "task { number }",
+    );
     open(task.number);
   };
   const join = async (role) => {
@@ -57,9 +62,15 @@ function Start({ project, open, version }) {
   }
   return (
     <p class="buttons">
-      {mayMap && <Action class="primary" run={() => pick("mapRandom")}>Map a task</Action>}
+      {mayMap && (
+        <Action class="primary" run={() => pick("mapRandom")}>
+          Map a task
+        </Action>
+      )}
       {mayCheck && <Action run={() => pick("checkRecent")}>Check a task</Action>}
-      {!(mayMap && mayCheck) && !asked && <Action run={() => join(mayMap ? "CHECKER" : "MAPPER")}>Ask to {mayMap ? "check" : "map"}</Action>}
+      {!(mayMap && mayCheck) && !asked && (
+        <Action run={() => join(mayMap ? "CHECKER" : "MAPPER")}>Ask to {mayMap ? "check" : "map"}</Action>
+      )}
       {asked && <span role="status">The managers have your request.</span>}
     </p>
   );
@@ -77,7 +88,8 @@ export function Work({ project, live, taskNumber }) {
     go(`/projects/${project.number}/tasks/${number}`);
     changed();
   };
-  const shown = { states: past ?? live.states, version: live.position };
+  // The more tasks there are to draw, the more changes are gathered into one frame: 400 ms at 100,000.
+  const shown = { states: past ?? live.states, version: useThrottled(live.position, live.states.length / 250) };
   return (
     <div class="work">
       <div>
