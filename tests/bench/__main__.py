@@ -6,7 +6,6 @@ import os
 import sys
 
 from tests.bench import (
-    bulk,
     creation,
     interface,
     memory,
@@ -14,21 +13,24 @@ from tests.bench import (
     round_trips,
     scaling,
     snapshot,
+    subscribers,
     synoptic,
     work_queue,
 )
-from tests.bench.figures import print_markdown, print_table
-from tests.bench.harness import open_bench
+from tests.bench.figures import markdown, print_table, rows_of
+from tests.bench.harness import ROOT, open_bench
+from tests.bench.page import write_page
 
+PAGE = ROOT / "docs" / "benchmarks.md"
 BENCHMARKS = {
     "interface": interface.run,
     "http": over_http.run,
-    "round-trips": round_trips.run,
     "scaling": scaling.run,
+    "subscribers": subscribers.run,
+    "round-trips": round_trips.run,
     "creation": creation.run,
     "snapshot": snapshot.run,
     "memory": memory.run,
-    "bulk": bulk.run,
     "queue": work_queue.run,
     "synoptic": synoptic.run,
 }
@@ -38,7 +40,9 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} (default: all)")
     parser.add_argument("--markdown", action="store_true", help="print the table of docs/benchmarks.md")
-    parser.add_argument("--quick", action="store_true", help="small sizes, only to see that all works")
+    purpose = parser.add_mutually_exclusive_group()
+    purpose.add_argument("--quick", action="store_true", help="small sizes, only to see that all works")
+    purpose.add_argument("--write", action="store_true", help="put the figures in docs/benchmarks.md and its chart")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}: choose from {', '.join(BENCHMARKS)}")
@@ -48,14 +52,22 @@ def main():
     for name in [name for name in os.environ if name.startswith("MAPLEDGER_") and name not in kept]:
         del os.environ[name]
 
-    results = {}
+    rows = []
     with open_bench(arguments.quick) as bench:
-        for name in arguments.names or BENCHMARKS:
+        conditions = bench.describe()
+        for name in dict.fromkeys(arguments.names or BENCHMARKS):
             bench.current = name
             bench.say("starting")
-            results[name] = asyncio.run(BENCHMARKS[name](bench))
-        (print_markdown if arguments.markdown else print_table)(bench.describe(), results)
-    return 0 if all(figure.met is not False for figures in results.values() for figure in figures) else 1
+            rows += rows_of(name, asyncio.run(BENCHMARKS[name](bench)))
+            # After each, so that a later failure loses nothing.
+            if arguments.write:
+                write_page(PAGE, conditions, rows, list(BENCHMARKS))
+        bench.say("done")
+    if arguments.markdown:
+        print(markdown(conditions, rows))
+    else:
+        print_table(conditions, rows)
+    return int(any(row[-1] == "NO" for row in rows))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from tests.world import ZOOM, box, grid_area
 
 SIDE = 100
 TASKS = SIDE**2
-RUNS = 5
 LIMIT_MS = 1_000
 
 CREATE = f"""
@@ -30,7 +29,7 @@ async def run(bench):
         admin, watch = await site.client("admin"), Stopwatch()
         for name, given in inputs.items():
             bench.say(name)
-            for _ in range(RUNS):
+            for _ in range(bench.sized(5, quick=1)):
                 payload = (await watch.time(name, admin(CREATE, input={"name": name} | given)))["createProject"]
                 assert not payload["userErrors"], payload
                 tasks = payload["project"]["progress"]["total"]

@@ -34,8 +34,15 @@ def at_least(work, value, limit, unit):
 
 def within(work, seconds, baseline_seconds, factor):
     ratio = seconds / baseline_seconds
-    measured = f"{seconds * 1000:.2f} ms against {baseline_seconds * 1000:.2f} ms"
+    measured = f"{_ms(seconds)} against {_ms(baseline_seconds)}"
     return Figure(work, measured, f"within {factor}x", f"{ratio:.2f}x", ratio <= factor)
+
+
+def linear(work, seconds, small_seconds, times_larger, factor, most_seconds=None):
+    ratio = seconds / small_seconds / times_larger
+    target = f"within {factor}x per task" + (f", under {most_seconds} s" if most_seconds else "")
+    met = ratio <= factor and (most_seconds is None or seconds < most_seconds)
+    return Figure(work, f"{_ms(seconds)} against {_ms(small_seconds)}", target, f"{ratio:.2f}x", met)
 
 
 def for_comparison(work, measured, ratio=""):
@@ -55,28 +62,25 @@ def _ms(seconds):
     return f"{seconds * 1000:,.{0 if seconds >= 0.1 else 2}f} ms"
 
 
-def print_table(conditions, results):
-    table = Table(*_COLUMNS, box=box.SIMPLE_HEAD)
-    for row in _rows(results):
-        table.add_row(*row, style="red" if row[-1] == "NO" else None)
-    console = Console(markup=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 250
-    console.print(conditions, table)
-
-
-def print_markdown(conditions, results):
-    print(conditions, end="\n\n")
-    for row in (_COLUMNS, ["---"] * len(_COLUMNS), *_rows(results)):
-        print(f"| {' | '.join(row)} |")
-
-
 def _share(value, limit):
     return f"{value / limit:.2f} of the limit"
 
 
-def _rows(results):
-    for name, figures in results.items():
-        for figure in figures:
-            met = {True: "yes", False: "NO", None: ""}[figure.met]
-            yield name, figure.work, figure.measured, figure.baselines, figure.target, figure.ratio, met
+def rows_of(name, figures):
+    met = {True: "yes", False: "NO", None: ""}
+    return [[name, f.work, f.measured, f.baselines, f.target, f.ratio, met[f.met]] for f in figures]
+
+
+def print_table(conditions, rows):
+    table = Table(*_COLUMNS, box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(cell.replace("; ", "\n") for cell in row), style="red" if row[-1] == "NO" else None)
+    console = Console(markup=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 220
+    console.print(conditions, table)
+
+
+def markdown(conditions, rows):
+    lines = (f"| {' | '.join(row)} |" for row in (_COLUMNS, ["---"] * len(_COLUMNS), *rows))
+    return "\n".join([conditions, "", *lines])

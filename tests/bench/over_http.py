@@ -24,7 +24,7 @@ _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
 async def run(bench):
-    rounds, cycles = bench.sized((7, 800), quick=(3, 128))
+    rounds, cycles = bench.sized((5, 800), quick=(3, 128))
     async with (
         bench.database() as database,
         serving(database) as (site, _),

@@ -8,7 +8,7 @@ from tests.bench.harness import serving
 from tests.bench.projects import large_project
 from tests.bench.relay import counting_relay
 
-WARM_UP, ROUNDS = 10, 50
+WARM_UP = 10
 LIMIT = 4
 SELECTION = "task { number state } action { position }"
 
@@ -31,7 +31,7 @@ async def run(bench):
             assert counts[mutation][-1], "the server went round the relay"
             return payload["task"]["number"]
 
-        for number in range(WARM_UP + ROUNDS):
+        for number in range(WARM_UP + bench.sized(50, quick=2)):
             if number == WARM_UP:
                 counts.clear()
             task = await call(mapper, "mapRandom")

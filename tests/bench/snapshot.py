@@ -7,7 +7,6 @@ from tests.bench.harness import Stopwatch, serving
 from tests.bench.projects import ACCEPTED, MAPPED, large_project, stop_autovacuum, work_on
 
 TASKS = 10_000
-REQUESTS = 200
 LIMIT_MS = 15
 
 QUERY = "query ($project: Int!) { project(number: $project) { taskStates { packed } } }"
@@ -21,7 +20,7 @@ async def run(bench):
         await work_on(database, project, mapped, MAPPED)
         await work_on(database, project, mapped[::2], ACCEPTED)
         client, watch = await site.client("reader"), Stopwatch()
-        for _ in range(REQUESTS):
+        for _ in range(bench.sized(200, quick=5)):
             packed = (await watch.time("packed", client(QUERY, project=project)))["project"]["taskStates"]["packed"]
             assert len(packed) == TASKS and packed.count("0") == TASKS - len(mapped)
     return [under(f"taskStates {{ packed }}, {TASKS:,} tasks", watch.median("packed") * 1000, LIMIT_MS, "ms")]

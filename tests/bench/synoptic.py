@@ -8,15 +8,15 @@ from db import Database, User, ensure_user
 from db.synoptic.counts import mend_project
 from db.synoptic.summary import get_summaries
 from db.talk import boards, forums, mailbox, posts
-from tests.bench.figures import Figure, under, within
+from tests.bench.figures import for_comparison, under, within
 from tests.bench.harness import Stopwatch
 from tests.bench.projects import stop_autovacuum
 from tests.world import new_project
 
 PROJECTS = 50
 TOPICS = 5
-FEW, MANY = 1_000, 1_000_000
-SMALL, LARGE = 10, 10_000
+FEW = 1_000
+SMALL = 10
 ROUNDS = 100
 PAGE = 50
 QUICK_MS = 50
@@ -55,14 +55,16 @@ _CROWD = text("""
 @dataclass
 class Loaded:
     database: Database
+    size: int
     writer: User
     reader: User
     projects: list[int]
 
 
 async def run(bench):
+    size = bench.sized(1_000_000, quick=50_000)
     async with bench.database() as small, bench.database() as large:
-        few, many = await _load(bench, small, FEW), await _load(bench, large, MANY)
+        few, many = await _load(bench, small, FEW), await _load(bench, large, size)
         return [*await _summaries(bench, few, many), *await _everyday(bench, many), *await _posting(bench, many)]
 
 
@@ -80,25 +82,25 @@ async def _load(bench, database, size):
     await database.run(text("VACUUM ANALYZE"))
     bench.say("building the summary")
     assert sum([await mend_project(database, project) for project in projects]) == 2 * PROJECTS
-    return Loaded(database, writer, reader, projects)
+    return Loaded(database, size, writer, reader, projects)
 
 
 async def _summaries(bench, few, many):
     bench.say("reading the summary")
     watch = Stopwatch()
     for lap in range(ROUNDS):
-        for size, scene in ((FEW, few), (MANY, many)):
+        for size, scene in ((FEW, few), (many.size, many)):
             user = scene.reader.id
             rows = (await watch.time(size, get_summaries(scene.database, [user])))[user]
             if lap % 40 == 0:
                 counted = await watch.time(("counting", size), scene.database.rows(_ON_DEMAND, user=user))
                 assert {(row.project, row.new_messages, row.new_posts) for row in rows} == set(map(tuple, counted))
                 assert sum(row.new_posts for row in rows) == size // 4
-    work = f"{PROJECTS} projects, {MANY:,} posts and messages against {FEW:,}"
-    counting = within("", watch.median(("counting", MANY)), watch.median(("counting", FEW)), 1)
+    work = f"{PROJECTS} projects, {many.size:,} posts and messages against {FEW:,}"
+    counting = within("", watch.median(("counting", many.size)), watch.median(("counting", FEW)), 1)
     return [
-        within(f"the summary: {work}", watch.median(MANY), watch.median(FEW), 1.3),
-        Figure(f"counting on demand: {work}", counting.measured, "none: for comparison", counting.ratio, True),
+        within(f"the summary: {work}", watch.median(many.size), watch.median(FEW), 1.3),
+        for_comparison(f"counting on demand: {work}", counting.measured, counting.ratio),
     ]
 
 
@@ -127,13 +129,14 @@ async def _everyday(bench, scene):
         await watch.time("marking a topic read", posts.mark_topic_read(database, reader, topic))
         for approve in (False, True):
             await watch.time("moderating", posts.moderate_post(database, writer, post.id, approve))
-    return [under(f"{work}, at {MANY:,}", watch.median(work) * 1000, QUICK_MS, "ms") for work in watch.laps]
+    return [under(f"{work}, at {scene.size:,}", watch.median(work) * 1000, QUICK_MS, "ms") for work in watch.laps]
 
 
 async def _posting(bench, scene):
-    bench.say(f"posting to {LARGE:,} members")
+    large = bench.sized(10_000, quick=100)
+    bench.say(f"posting to {large:,} members")
     database, writer, watch, topics = scene.database, scene.writer, Stopwatch(), {}
-    for size in (SMALL, LARGE):
+    for size in (SMALL, large):
         project = await new_project(database, 1)
         await database.run(_CROWD, project=project, size=size)
         assert await mend_project(database, project) == size
@@ -144,9 +147,9 @@ async def _posting(bench, scene):
             post = await watch.time(size, posts.create_post(database, writer, topic, "Text"))
     for approve in (False, True) * 5:
         await watch.time("moderating", posts.moderate_post(database, writer, post.id, approve))
-    member = (await ensure_user(database, f"{project} {LARGE}")).id
+    member = (await ensure_user(database, f"{project} {large}")).id
     assert [row.new_posts for row in (await get_summaries(database, [member]))[member]] == [ROUNDS]
     return [
-        within(f"posting to {LARGE:,} members against {SMALL}", watch.median(LARGE), watch.median(SMALL), 2),
-        under(f"moderating among {LARGE:,} members", watch.median("moderating") * 1000, QUICK_MS, "ms"),
+        within(f"posting to {large:,} members against {SMALL}", watch.median(large), watch.median(SMALL), 2),
+        under(f"moderating among {large:,} members", watch.median("moderating") * 1000, QUICK_MS, "ms"),
     ]

@@ -16,10 +16,6 @@ from tests.bench.projects import large_project
 from tests.jobs import plugin
 from tests.servers import eventually
 
-ROWS = 100_000
-WAKES = 50
-IDLE_CYCLES = 500
-
 _FILL = text("""
     INSERT INTO work_queue (task, entity, record_id, params, cost_estimate, priority, created_on)
     SELECT 'nothing', 'task', n, null, 1, 1, now() FROM generate_series(1, :rows) n
@@ -28,17 +24,22 @@ _LEFT = text("SELECT id FROM work_queue ORDER BY id DESC LIMIT 1")
 
 
 async def run(bench):
+    wakes, rows, cycles = bench.sized((50, 100_000, 500), quick=(3, 5_000, 10))
     with TemporaryDirectory() as folder, patch.dict(os.environ, PYTHONPATH=plugin.install(Path(folder))):
         async with bench.database() as database:
             await database.run(plugin.NOTES)
             async with serving(database) as (site, _):
-                return [await _waking(database), await _draining(database), await _beside_requests(site)]
+                return [
+                    await _waking(database, wakes),
+                    await _draining(database, rows),
+                    await _beside_requests(site, rows, cycles),
+                ]
 
 
-async def _waking(database):
+async def _waking(database, wakes):
     queue = text("INSERT INTO work_queue (task, record_id, priority) VALUES ('note', :n, 1) RETURNING created_on")
     waits = []
-    for n in range(WAKES):
+    for n in range(wakes):
         await asyncio.sleep(0.05)
         queued = await database.value(queue, n=n)
         await asyncio.sleep(0.05)
@@ -52,14 +53,14 @@ async def _drained(database):
         await asyncio.sleep(0.05)
 
 
-async def _draining(database):
-    await database.run(_FILL, rows=ROWS)
+async def _draining(database, rows):
+    await database.run(_FILL, rows=rows)
     start = time.perf_counter()
     await _drained(database)
-    return at_least(f"{ROWS:,} no-op rows", ROWS / (time.perf_counter() - start), 20_000, "rows/s")
+    return at_least(f"{rows:,} no-op rows", rows / (time.perf_counter() - start), 20_000, "rows/s")
 
 
-async def _beside_requests(site):
+async def _beside_requests(site, rows, cycles):
     project, client = await large_project(site.database, 10_000), await site.client("mapper")
     lock = "mutation ($p: Int!) { mapRandom(project: $p) { task { number } } }"
     finish = "mutation ($p: Int!, $t: Int!) { finishTask(project: $p, task: $t) { task { state } } }"
@@ -70,11 +71,11 @@ async def _beside_requests(site):
         assert (await client(finish, p=project, t=task))["finishTask"]["task"] == {"state": "TO_CHECK"}
         return time.perf_counter() - start
 
-    idle, busy = [await cycle() for _ in range(IDLE_CYCLES)], []
-    while len(busy) < IDLE_CYCLES:
-        await site.database.run(_FILL, rows=ROWS)
+    idle, busy = [await cycle() for _ in range(cycles)], []
+    while len(busy) < cycles:
+        await site.database.run(_FILL, rows=rows)
         draining = asyncio.create_task(_drained(site.database))
         while not draining.done():
             busy.append(await cycle())
     busy_p99, idle_p99 = (quantiles(laps, n=100)[-1] for laps in (busy, idle))
-    return within(f"p99 of lock and finish while {ROWS:,} rows drain, against idle", busy_p99, idle_p99, 2)
+    return within(f"p99 of lock and finish while {rows:,} rows drain, against idle", busy_p99, idle_p99, 2)
