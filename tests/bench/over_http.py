@@ -17,9 +17,9 @@ from tests.bench.projects import large_project
 CLIENTS = 32
 FACTOR = 1.3
 
-_PAYLOAD = "{ task { number state } userErrors { code } }"
-_LOCK = f"mutation ($project: Int!) {{ result: mapRandom(project: $project) {_PAYLOAD} }}"
-_FINISH = f"mutation ($project: Int!, $task: Int!) {{ result: finishTask(project: $project, task: $task) {_PAYLOAD} }}"
+# As short as can be, because `bare` validates them anew for each request.
+_LOCK = "mutation ($project: Int!) { mapRandom(project: $project) { task { number } } }"
+_FINISH = "mutation ($project: Int!, $task: Int!) { finishTask(project: $project, task: $task) { task { state } } }"
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
@@ -86,8 +86,10 @@ async def _connection(url, token):
         writer.write(b"%b%d\r\n\r\n%b" % (head, len(body), body))
         length = int(_LENGTH.search(await reader.readuntil(b"\r\n\r\n"))[1])
         answer = orjson.loads(await reader.readexactly(length))
-        assert "errors" not in answer and not answer["data"]["result"]["userErrors"], answer
-        return answer["data"]["result"]["task"]
+        assert "errors" not in answer, answer
+        (payload,) = answer["data"].values()
+        assert payload["task"], "the mutation was refused"
+        return payload["task"]
 
     try:
         yield call

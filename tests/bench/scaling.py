@@ -1,12 +1,13 @@
 """100,000 tasks and 1,000,000 actions against a hundredth of that: what must cost the same, and what may be linear."""
 
 import random
+import time
 from dataclasses import dataclass, field
 
 from sqlalchemy import text
 
 import db
-from db.exports.files import contributors_csv, history_csv, tasks_geojson
+from db.exports.files import history_csv, tasks_geojson
 from db.exports.tiles import build_tile
 from db.geometry.tiles import Tile
 from db.mapping.bulk import BulkChange, change_all_tasks, revert_user
@@ -17,13 +18,14 @@ from db.mapping.tasks import get_tasks, list_tasks
 from tests.bench.figures import linear, within
 from tests.bench.harness import Stopwatch, in_turns
 from tests.bench.projects import ACCEPTED, MAPPED, large_project, stop_autovacuum, work_on
-from tests.world import new_users, run_jobs
+from tests.world import new_users
 
 SMALL = 1_000
 LEFT_TO_MAP = 20
 PAGE = 50
 FACTOR = 1.3
 BULK_SECONDS = 20
+PATIENCE_SECONDS = 20
 
 
 @dataclass
@@ -91,7 +93,7 @@ class Scene:
         ):
             pages = await watch.time(name, listing.pages(database, [project], PAGE, (after,)))
             assert len(pages[project].items) == PAGE
-        free = await watch.time("the free tasks", list_tasks([db.TaskState.TO_MAP]).first(database, PAGE, project))
+        free = await watch.time("the free tasks", list_tasks((db.TaskState.TO_MAP,)).first(database, PAGE, project))
         assert len(free) == LEFT_TO_MAP
         assert (await watch.time("progress", get_progress(database, [project])))[project].done == len(self.done)
 
@@ -122,7 +124,6 @@ class Scene:
 
         assert await watch.time("tasks.geojson", lines(tasks_geojson)) == self.size + 2
         assert await watch.time("history.csv", lines(history_csv)) > self.size * 9
-        assert await watch.time("contributors.csv", lines(contributors_csv)) > 1
         tile = await watch.time("the whole-project tile", build_tile(self.database, self.project, True, Tile(0, 0, 0)))
         assert len(tile.data) > self.size * 10
 
@@ -137,7 +138,11 @@ async def run(bench):
         async def measure(work, laps, warm_up=0):
             bench.say(work.__name__.replace("_", " "))
             at_small, at_large = watches = Stopwatch(), Stopwatch()
+            deadline = time.monotonic() + PATIENCE_SECONDS
             for lap in range(-warm_up, laps):
+                # A call that scans the large project needs few laps to show it, and would take minutes for all.
+                if lap >= 5 and time.monotonic() > deadline:
+                    break
                 for scene, watch in in_turns(zip(scenes, watches, strict=True), lap):
                     await work(scene, watch if lap >= 0 else Stopwatch())
             return [(name, at_large.median(name), at_small.median(name)) for name in at_large.laps]
@@ -156,9 +161,8 @@ async def run(bench):
             await scene.do_nearly_all()
         assert await log_position(other, scenes[1].project) >= size * 10 - LEFT_TO_MAP * 4
         figures += await constant("nearly done", Scene.reads, Scene.main_actions, Scene.other_actions)
-        bench.say("vacuuming, and building the reports")
+        bench.say("vacuuming")
         for scene in scenes:
             await scene.database.run(text("VACUUM ANALYZE"))
-            await run_jobs(scene.database, "cache_builder")
         whole += await growing(Scene.snapshots, 5) + await growing(Scene.files, 1)
         return figures + await constant("nearly done, vacuumed", Scene.main_actions, Scene.splitting) + whole

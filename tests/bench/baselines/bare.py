@@ -45,21 +45,15 @@ class Task:
 
 
 @strawberry.type
-class UserError:
-    code: str
-
-
-@strawberry.type
 class Payload:
     task: Task
-    user_errors: list[UserError]
 
 
 def application(database):
     async def act(project, task, state):
         number = await database.value(_READ, project=project, task=task)
         await database.run(_INSERT, project=project, task=number, state=state)
-        return Payload(task=Task(number=number, state=state), user_errors=[])
+        return Payload(task=Task(number=number, state=state))
 
     @strawberry.type
     class Query:
