@@ -20,6 +20,10 @@ _FILL = text("""
     INSERT INTO work_queue (task, entity, record_id, params, cost_estimate, priority, created_on)
     SELECT 'nothing', 'task', n, null, 1, 1, now() FROM generate_series(1, :rows) n
 """)
+# At the lowest cost, so that the load which other benchmarks leave behind does not hold it back.
+_NOTE = text("""
+    INSERT INTO work_queue (task, record_id, cost_estimate, priority) VALUES ('note', :n, 1, 1) RETURNING created_on
+""")
 _LEFT = text("SELECT id FROM work_queue ORDER BY id DESC LIMIT 1")
 
 
@@ -37,11 +41,10 @@ async def run(bench):
 
 
 async def _waking(database, wakes):
-    queue = text("INSERT INTO work_queue (task, record_id, priority) VALUES ('note', :n, 1) RETURNING created_on")
     waits = []
     for n in range(wakes):
         await asyncio.sleep(0.05)
-        queued = await database.value(queue, n=n)
+        queued = await database.value(_NOTE, n=n)
         await asyncio.sleep(0.05)
         started = await eventually(lambda n=n: database.value(text("SELECT at FROM notes WHERE note = :n"), n=str(n)))
         waits.append((started - queued).total_seconds())
