@@ -1,8 +1,9 @@
 """Brings a database's schema up to date."""
 
+import logging
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import psycopg
 from alembic import command
@@ -13,25 +14,31 @@ from sqlalchemy import Connection, NullPool, create_engine, exc, text
 
 from db.engine import CONNECT_SECONDS
 from db.errors import SetupError
-
-_PACKAGED = Path(__file__).parent / "migrations"
-_SCRIPTS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "alembic"
+from db.opening import MIGRATIONS
 
 # The advisory lock of whoever changes the schema.
 SCHEMA_LOCK = "0, 0"
+_PROBE_SECONDS = 3
+
+log = logging.getLogger(__name__)
 
 
 def migrate(url: str) -> None:
     """All or nothing. Processes that start together take turns, and only the first finds work to do."""
     with changing_schema(url) as connection:
+        before = current_revision(connection)
         upgrade(connection)
+        after = current_revision(connection)
+    if after != before:
+        log.info("Migrated the database", extra={"from_revision": before, "to_revision": after})
 
 
 @contextmanager
 def changing_schema(url: str) -> Iterator[Connection]:
     """One transaction in a suitable database, beside which nobody else migrates."""
     engine = create_engine("postgresql+psycopg://", creator=lambda: plain_connection(url), poolclass=NullPool)
-    with engine.begin() as connection:
+    # Whatever the database's default, whoever waited for the lock must see what was done meanwhile.
+    with engine.execution_options(isolation_level="READ COMMITTED").begin() as connection:
         connection.execute(text(f"SELECT pg_advisory_xact_lock({SCHEMA_LOCK})"))
         _refuse_unsuitable(connection)
         _require_postgis(connection)
@@ -40,7 +47,7 @@ def changing_schema(url: str) -> Iterator[Connection]:
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
     config = Config()
-    config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     config.attributes["connection"] = connection
     try:
         command.upgrade(config, revision)
@@ -53,7 +60,7 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
 
 def known_revisions() -> list[str]:
     """Oldest first."""
-    return [script.revision for script in ScriptDirectory(_SCRIPTS).walk_revisions()][::-1]
+    return [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()][::-1]
 
 
 def current_revision(connection: Connection) -> str | None:
@@ -68,19 +75,40 @@ def require_known(revision: str) -> None:
         )
 
 
-def plain_connection(url: str) -> psycopg.Connection:
+def draws_tiles(url: str) -> bool:
+    with plain_connection(url) as connection:
+        return connection.execute("SELECT postgis_libprotobuf_version() IS NOT NULL").fetchone() == (True,)
+
+
+def require_own_session(url: str, direct_url: str | None) -> None:
+    """Behind a pooler in transaction mode, a listener hears nothing, and locks and prepared statements go astray."""
+    with plain_connection(direct_url, "MAPLEDGER_DIRECT_DATABASE_URL") if direct_url else plain_connection(url) as own:
+        own.autocommit = True
+        # A pooler makes up the process id that it greets its client with.
+        if not direct_url and own.execute("SELECT pg_backend_pid()").fetchone() == (own.info.backend_pid,):
+            return
+        channel = f"mapledger_probe_{secrets.token_hex(8)}"
+        own.execute(f"LISTEN {channel}")
+        with plain_connection(url) as other:
+            other.execute(f"NOTIFY {channel}")
+        if list(own.notifies(timeout=_PROBE_SECONDS, stop_after=1)):
+            return
+    raise SetupError(
+        "A listener on MAPLEDGER_DIRECT_DATABASE_URL does not hear what is sent on MAPLEDGER_DATABASE_URL. "
+        "It must name the same database, with no pooler in between."
+        if direct_url
+        else "A listener on MAPLEDGER_DATABASE_URL does not hear its own probe, as behind PgBouncer in transaction "
+        "mode. Also set MAPLEDGER_DIRECT_DATABASE_URL, to the same database with no pooler in between."
+    )
+
+
+def plain_connection(url: str, setting: str = "MAPLEDGER_DATABASE_URL") -> psycopg.Connection:
     try:
         return psycopg.connect(url, connect_timeout=CONNECT_SECONDS, client_encoding="utf8", prepare_threshold=None)
-    except psycopg.ProgrammingError:
-        # libpq's message would quote the URL, password and all.
-        raise SetupError(
-            "MAPLEDGER_DATABASE_URL is not a connection URL. Write it as postgresql://USER:PASSWORD@HOST/NAME."
-        ) from None
-    except psycopg.OperationalError as error:
+    except psycopg.Error as error:
         raise SetupError(
             f"The database cannot be reached: {_first_line(error)}\n"
-            "Check that PostgreSQL is running and that MAPLEDGER_DATABASE_URL is right, "
-            "or unset it to use the embedded database."
+            f"Check that PostgreSQL is running and that {setting} is right. With no URL, the embedded database runs."
         ) from error
 
 

@@ -37,20 +37,23 @@ async def send_signal(db: Runner, signal: Signal, subject: int = 0) -> None:
     await db.run(select(func.pg_notify(_CHANNEL, f"{signal} {subject}")))
 
 
-async def listen(url: str, *receivers: Callable[[str, int], None]) -> None:
+async def listen(url: str, *receivers: Callable[[str, int], None], connected: asyncio.Event | None = None) -> None:
     """Runs until cancelled, on a connection of its own, and connects again whenever that is lost."""
 
     def receive(signal: str, subject: int) -> None:
         for receiver in receivers:
             receiver(signal, subject)
 
-    connected = True
+    connected, lost = connected or asyncio.Event(), False
     while True:
         try:
             async with await open_connection(url) as connection:
                 await connection.execute("SET application_name = 'mapledger listener'")
                 await connection.execute(f"LISTEN {_CHANNEL}")
-                connected = True
+                if lost:
+                    log.info("Listening again")
+                lost = False
+                connected.set()
                 receive(Signal.MISSED, 0)
                 while True:
                     async for notice in connection.notifies(timeout=_PROBE_SECONDS):
@@ -59,7 +62,8 @@ async def listen(url: str, *receivers: Callable[[str, int], None]) -> None:
                     # A connection that died silently shows only when it is used.
                     await connection.execute(f"LISTEN {_CHANNEL}")
         except psycopg.Error as error:
-            if connected:
+            connected.clear()
+            if not lost:
                 log.warning("Lost the listening connection, reconnecting: %s", error)
-            connected = False
+            lost = True
             await asyncio.sleep(_RECONNECT_SECONDS)

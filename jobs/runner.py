@@ -18,9 +18,9 @@ from jobs.settings import JobSettings
 from jobs.worker import Worker, fault_of
 
 
-def jobs_database(url: str) -> Database:
+def jobs_database(url: str, settings: JobSettings) -> Database:
     """A pool apart from that of requests. It grows, so that slow jobs never hold up a lease's renewal or each other."""
-    return Database(url, pool_size=6, overflow=50)
+    return Database(url, pool_size=6, overflow=50, prepare=not settings.pooled)
 
 
 @dataclass(frozen=True, slots=True)

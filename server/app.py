@@ -1,6 +1,7 @@
 """The ASGI application of one server process."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -9,15 +10,17 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route, WebSocketRoute
 
-from db.accounts.sign_in import signing_secret
+from db.accounts.sign_in import remember_address, signing_secret
 from db.engine import Database
 from db.errors import DatabaseUnavailable, Refusal
 from db.signals import listen
 from jobs.runner import Jobs, jobs_database
 from server.live.hub import Hub
 from server.live.summaries import Summaries
+from server.metrics import Measured, Metrics
 from server.routes import mail, maps, sign_in
-from server.routes.health import healthz
+from server.routes.health import healthz, readyz
+from server.routes.metrics import metrics_page
 from server.routes.refusals import refusal_response
 from server.routes.scheduled_tasks import scheduled_tasks
 from server.routes.web import console_page, static_files
@@ -29,32 +32,46 @@ from server.throttle import Throttle, Throttled
 from server.transport.http import graphql_endpoint
 from server.transport.sockets import Sockets
 
+log = logging.getLogger(__name__)
+
 
 def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
     """`settings.database_url` names a database that is migrated already."""
+    metrics = Metrics()
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Services]]:
         assert settings.database_url is not None
-        db = Database(settings.database_url, settings.pool_size)
+        timeout = settings.statement_timeout_seconds or None
+        db = Database(settings.database_url, settings.pool_size, prepare=not settings.pooled, timeout_seconds=timeout)
         signer = Signer(await signing_secret(db))
-        jobs_db = jobs_database(settings.database_url)
+        await remember_address(db, settings.public_url)
+        jobs_db = jobs_database(settings.database_url, settings)
         hub, summaries, jobs = Hub(db), Summaries(db), Jobs(jobs_db, settings)
-        listening = listen(settings.database_url, hub.receive, summaries.receive, jobs.receive)
-        background = [asyncio.create_task(listening), asyncio.create_task(summaries.keep_fresh())]
+        throttle, listening = Throttle(settings.rate_limit, settings.max_sockets), asyncio.Event()
+        metrics.watch(throttle, listening, requests=db, jobs=jobs_db)
+        direct_url = settings.direct_database_url or settings.database_url
+        background = [
+            asyncio.create_task(listen(direct_url, hub.receive, summaries.receive, jobs.receive, connected=listening)),
+            asyncio.create_task(summaries.keep_fresh()),
+            asyncio.create_task(metrics.keep_sampling()),
+        ]
         if with_jobs:
             background.append(asyncio.create_task(jobs.work()))
         try:
-            throttle = Throttle(settings.rate_limit, settings.max_sockets)
             with told_to_stop() as stopping:
-                yield {"services": Services(settings, db, hub, summaries, throttle, jobs, signer, stopping)}
+                services = Services(settings, db, hub, summaries, throttle, jobs, signer, metrics, listening, stopping)
+                log.info("Started", extra={"jobs": with_jobs, "pool_size": settings.pool_size})
+                yield {"services": services}
         finally:
             for task in background:
                 task.cancel()
             await asyncio.wait(background)
             await db.close()
             await jobs_db.close()
+            log.info("Stopped")
 
+    measured = Middleware(Measured, metrics, settings.log_requests)
     cors = Middleware(
         CORSMiddleware,
         allow_origins=settings.allowed_origins,
@@ -67,13 +84,15 @@ def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
             WebSocketRoute("/graphql", Sockets(settings).serve),
             Route("/", console_page),
             Route("/healthz", healthz),
+            Route("/readyz", readyz),
+            Route("/metrics", metrics_page),
             Route("/scheduled_tasks", scheduled_tasks, methods=["POST"]),
             *sign_in.ROUTES,
             *maps.ROUTES,
             *mail.ROUTES,
             static_files,
         ],
-        middleware=[cors] if settings.allowed_origins else [],
+        middleware=[measured, cors] if settings.allowed_origins else [measured],
         exception_handlers=dict.fromkeys((Refusal, DatabaseUnavailable, Throttled), refusal_response),
         lifespan=lifespan,
     )

@@ -7,6 +7,7 @@ from db.engine import Database
 from jobs.runner import Jobs
 from server.live.hub import Hub
 from server.live.summaries import Summaries
+from server.metrics import Metrics
 from server.settings import Settings
 from server.signing import Signer
 from server.throttle import Throttle
@@ -21,4 +22,6 @@ class Services:
     throttle: Throttle
     jobs: Jobs
     signer: Signer
+    metrics: Metrics
+    listening: asyncio.Event
     stopping: asyncio.Event

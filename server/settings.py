@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlencode, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
@@ -51,6 +51,13 @@ class Settings(JobSettings):
     synoptic: SynopticSettings = SynopticSettings()
     rate_limit: float = Field(100, ge=0, allow_inf_nan=False)
     max_sockets: int = Field(10_000, ge=0)
+    statement_timeout_seconds: float = Field(30, ge=0, le=86_400)
+    log_format: Literal["auto", "json", "text"] = "auto"
+    log_requests: bool = False
+
+    def passwords(self) -> list[str]:
+        others = (self.osm_client_secret, self.smtp.password if self.smtp else None)
+        return self.database_passwords() + [secret.get_secret_value() for secret in others if secret]
 
     def sign_in_link(self, code: str, place: str | None = None) -> str:
         """`place` is where in the console it lands."""
@@ -64,5 +71,6 @@ def load_settings(*, demo: bool = False) -> Settings:
         problems = (f"MAPLEDGER_{'__'.join(map(str, e['loc'])).upper()}: {e['msg']}" for e in error.errors())
         raise SetupError("\n".join(problems)) from None
     if demo:
-        return settings.model_copy(update={"database_url": None, "data_dir": settings.data_dir / "demo"})
+        apart = {"database_url": None, "direct_database_url": None, "data_dir": settings.data_dir / "demo"}
+        return settings.model_copy(update=apart)
     return settings

@@ -24,7 +24,7 @@ from tests.conftest import scratch_database
 @pytest.fixture(scope="session", params=[15, 16, 17, 18], ids="postgres{}".format)
 def versioned_cluster_url(request):
     """A superuser's URL. Choose with `@pytest.mark.parametrize("versioned_cluster_url", [15], indirect=True)`."""
-    with _running(_installed(request.param)) as url:
+    with _running(*_programs(request.param)) as url:
         with psycopg.connect(url) as connection:
             assert connection.info.server_version // 10_000 == request.param
         yield url
@@ -44,6 +44,14 @@ def owned_database(cluster_url):
                 yield make_conninfo(url, user=role, password=password)
         finally:
             admin.execute(f"DROP ROLE {role}")
+
+
+def _programs(major):
+    """A prefix and its environment. Debian's come first, because the channel's older PostGIS draws no tiles."""
+    if Path(f"/usr/share/postgresql/{major}/extension/postgis.control").exists():
+        return Path(f"/usr/lib/postgresql/{major}"), {}
+    prefix = _installed(major)
+    return prefix, programs.environment(prefix)
 
 
 def _installed(major):
@@ -67,9 +75,9 @@ def _installed(major):
 
 
 @contextmanager
-def _running(prefix):
+def _running(prefix, environment):
     with tempfile.TemporaryDirectory(prefix="mapledger-test-") as folder:
-        options = {"env": programs.environment(prefix) | {"PGDATA": f"{folder}/data"}, "cwd": "/"}
+        options = {"env": environment | {"PGDATA": f"{folder}/data"}, "cwd": "/"}
         if os.geteuid() == 0:
             shutil.chown(folder, "nobody")
             options["user"] = "nobody"

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-import logging.config
+import logging
 import signal
 from contextlib import suppress
 from typing import Annotated
@@ -17,13 +17,15 @@ from db.signals import listen
 from db.work import oversight, slots
 from jobs.runner import Jobs, Step, jobs_database
 from server.cli.common import Demo, progress_bars, with_database
-from server.logs import LOGGING
+from server.logs import start_logging
 from server.settings import load_settings
 
 commands = typer.Typer(help="Run and inspect scheduled modules and the work queue.", no_args_is_help=True)
 
 Rows = Annotated[list[int] | None, typer.Argument(help="Row ids, as `jobs status` shows them.")]
 _SHOWN_ERRORS = 20
+
+log = logging.getLogger(__name__)
 
 
 @commands.command()
@@ -36,7 +38,7 @@ def run(
 ) -> None:
     """Run jobs now, whatever the load, and return when they are done. Exits with 1 if one fails."""
     settings = load_settings(demo=demo)
-    logging.config.dictConfig(LOGGING)
+    start_logging(settings)
 
     async def run_all(db: Database) -> list[Step]:
         with progress_bars() as bars:
@@ -60,17 +62,19 @@ def run(
 def work(demo: Demo = False) -> None:
     """Keep the schedules and serve the queue, with no web server."""
     settings = load_settings(demo=demo)
-    logging.config.dictConfig(LOGGING)
+    start_logging(settings)
 
     async def keep_working(db: Database) -> None:
-        jobs = Jobs(own := jobs_database(db.url), settings)
-        working = asyncio.gather(jobs.work(), listen(db.url, jobs.receive))
+        jobs = Jobs(own := jobs_database(db.url, settings), settings)
+        working = asyncio.gather(jobs.work(), listen(settings.direct_database_url or db.url, jobs.receive))
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, working.cancel)
         print("Mapledger is running its jobs.", flush=True)
+        log.info("Started", extra={"jobs": True})
         with suppress(asyncio.CancelledError):
             await working
         await own.close()
+        log.info("Stopped")
 
     with_database(settings, keep_working)
 

@@ -1,10 +1,14 @@
 """`mapledger serve`: the database, the migrations and the server processes."""
 
 import gc
+import logging
+import os
 import resource
 import socket
+import tempfile
 from contextlib import ExitStack, suppress
 from functools import partial
+from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -17,12 +21,14 @@ from db.opening import migrated_database
 from jobs.registry import discover
 from server.cli.common import Demo
 from server.demo import running_demo
-from server.logs import LOGGING
+from server.logs import start_logging
 from server.settings import Settings, load_settings
 
 MAX_SOCKET_MESSAGE_BYTES = 2**20
 _SHUTDOWN_SECONDS = 5
 _WANTED_FILES = 65_536
+
+log = logging.getLogger(__name__)
 
 
 def serve(
@@ -34,6 +40,7 @@ def serve(
 ) -> None:
     """Migrate the database and serve the API and the console."""
     settings = load_settings(demo=demo)
+    start_logging(settings)
     # A faulty schedule is reported here, once, and not by every worker.
     discover().schedules(settings)
     _allow_many_sockets()
@@ -41,14 +48,20 @@ def serve(
         listener = stack.enter_context(_bind(host, port))
         address = _address(host, listener.getsockname()[1])
         settings.database_url = stack.enter_context(migrated_database(settings))
+        _warn_without_tiles(settings.database_url)
         if "public_url" not in settings.model_fields_set:
             settings.public_url = address
+        # Workers add up their metrics through files. The library reads this as it is imported.
+        os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
+        if workers > 1:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="mapledger-metrics-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         config = uvicorn.Config(
             partial(_application, settings, jobs),
             factory=True,
             workers=workers,
             lifespan="on",
-            log_config=LOGGING,
+            log_config=None,
             access_log=False,
             server_header=False,
             proxy_headers=bool(settings.trusted_proxies),
@@ -61,6 +74,8 @@ def serve(
         welcome = stack.enter_context(running_demo(settings.database_url, settings)) if demo else None
         listener.listen(config.backlog)
         print(f"Mapledger is serving its API at {address}/graphql and its console at {address}/", flush=True)
+        facts = {"version": version("mapledger"), "address": address, "workers": workers, "pooled": settings.pooled}
+        log.info("Serving", extra=facts)
         if welcome:
             print(welcome, flush=True)
         with suppress(KeyboardInterrupt):
@@ -74,11 +89,21 @@ def _application(settings: Settings, with_jobs: bool) -> Starlette:
     # Imported here, so that the other commands start quickly.
     from server.app import create_app
 
+    # A worker is a new interpreter.
+    start_logging(settings)
     app = create_app(settings, with_jobs=with_jobs)
     # What is loaded by now lives for good. Sparing the collector that, and running it less often, shortens pauses.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
     return app
+
+
+def _warn_without_tiles(url: str) -> None:
+    # Imported here, because worker processes load this file too, and Alembic is large.
+    from db.migrate import draws_tiles
+
+    if not draws_tiles(url):
+        log.warning("PostGIS was built without protobuf-c, so vector tiles fail. Install a build that has it.")
 
 
 def _bind(host: str, port: int) -> socket.socket:
