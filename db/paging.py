@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from sqlalchemy import (
     ARRAY,
     BigInteger,
     ColumnElement,
-    FromClause,
+    Executable,
+    Integer,
     Select,
+    bindparam,
     cast,
     false,
     func,
-    literal,
     literal_column,
     select,
     true,
@@ -27,6 +28,7 @@ from db.errors import ErrorCode, Refusal
 
 MAX_PAGE = 1_000
 PARENT = literal_column("parent.id", BigInteger)
+_PARENTS = func.unnest(bindparam("parents", type_=ARRAY(BigInteger))).table_valued("id").render_derived("parent")
 
 T = TypeVar("T", covariant=True)
 Key: TypeAlias = tuple[int, ...]
@@ -52,19 +54,16 @@ class Listing(Generic[T]):
     descending: bool = False
     alternatives: Sequence[ColumnElement[bool]] = (true(),)
     """Conditions of which a row meets one. Each is paged by itself, so that each can follow an index."""
+    _statements: dict[bool, Executable] = field(default_factory=dict, init=False, compare=False)
+    """Building a statement costs more than running it, so a listing that is used again keeps its own."""
 
     async def pages(self, db: Runner, parents: Sequence[int], first: int, after: Key | None) -> dict[int, Page[T]]:
         self._check(first, after)
-        keys = [key.label(f"key_{index}") for index, key in enumerate(self.order)]
-        query = self.query.add_columns(*keys)
-        if after is not None:
-            key, bound = tuple_(*self.order), tuple_(*(literal(part, BigInteger) for part in after))
-            query = query.where(key < bound if self.descending else key > bound)
-        query = query.order_by(*self._sorted(self.order)).limit(first + 1)
-        page = union_all(*(query.where(each) for each in self.alternatives or [false()])).lateral("page")
-        statement = select(page, PARENT).select_from(_each(parents).join(page, true()))
+        if (after is None) not in self._statements:
+            self._statements[after is None] = self._paging(from_start=after is None)
+        bounds = {f"after_{index}": part for index, part in enumerate(after or ())}
         rows = defaultdict(list)
-        for row in await db.rows(statement.order_by(*self._sorted([page.c[key.name] for key in keys]))):
+        for row in await db.rows(self._statements[after is None], parents=list(parents), most=first + 1, **bounds):
             rows[row[-1]].append(row)
         return {parent: self._page(rows[parent], first) for parent in parents}
 
@@ -74,7 +73,23 @@ class Listing(Generic[T]):
     async def counts(self, db: Runner, parents: Sequence[int]) -> dict[int, int]:
         counting = self.query.with_only_columns(func.count(), maintain_column_froms=True)
         count = sum((counting.where(each).scalar_subquery() for each in self.alternatives), cast(0, BigInteger))
-        return {parent: n for parent, n in await db.rows(select(PARENT, count).select_from(_each(parents)))}
+        return {
+            parent: n for parent, n in await db.rows(select(PARENT, count).select_from(_PARENTS), parents=list(parents))
+        }
+
+    def _paging(self, *, from_start: bool) -> Select[*tuple[Any, ...]]:
+        keys = [key.label(f"key_{index}") for index, key in enumerate(self.order)]
+        query = self.query.add_columns(*keys)
+        if not from_start:
+            key, bound = (
+                tuple_(*self.order),
+                tuple_(*(bindparam(f"after_{n}", type_=BigInteger) for n in range(len(keys)))),
+            )
+            query = query.where(key < bound if self.descending else key > bound)
+        query = query.order_by(*self._sorted(self.order)).limit(bindparam("most", type_=Integer))
+        page = union_all(*(query.where(each) for each in self.alternatives or [false()])).lateral("page")
+        statement = select(page, PARENT).select_from(_PARENTS.join(page, true()))
+        return statement.order_by(*self._sorted([page.c[key.name] for key in keys]))
 
     def _page(self, rows: Sequence[AnyRow], first: int) -> Page[T]:
         keys = [tuple(row[-1 - len(self.order) : -1]) for row in rows[:first]]
@@ -90,7 +105,3 @@ class Listing(Generic[T]):
             raise Refusal(ErrorCode.TOO_LARGE, f"A page holds at most {MAX_PAGE:,} items.", "first")
         if after is not None and len(after) != len(self.order):
             raise Refusal(ErrorCode.INVALID_INPUT, "The cursor does not belong to this list.", "after")
-
-
-def _each(parents: Sequence[int]) -> FromClause:
-    return func.unnest(literal(list(parents), ARRAY(BigInteger))).table_valued("id").render_derived("parent")

@@ -38,7 +38,7 @@ def upgrade() -> None:
         expires_at timestamptz NOT NULL
     );
 
-    CREATE TABLE server_secrets (name text PRIMARY KEY, secret text NOT NULL);
+    CREATE TABLE server_facts (name text PRIMARY KEY, value text NOT NULL);
 
     CREATE TABLE retry_keys (
         user_id integer,

@@ -157,6 +157,8 @@ def upgrade() -> None:
         -- A comment locks no task, or picks would pass over it. It reads the state once it has the totals.
         FOR next IN SELECT * FROM unnest(steps) WHERE kind <> 'COMMENT' ORDER BY task LOOP
             PERFORM FROM task_heads WHERE task_id = task_id(project, next.task) AND position = next.previous
+                -- The deadline may have passed since the read.
+                AND (next.kind = 'EXPIRE' OR (expires_at + interval '0' <= clock_timestamp()) IS NOT TRUE)
             FOR NO KEY UPDATE;
             IF NOT FOUND THEN
                 RETURN NULL;

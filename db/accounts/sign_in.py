@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
-from db.accounts.tables import server_secrets, sign_in_codes, tokens
+from db.accounts.tables import server_facts, sign_in_codes, tokens
 from db.accounts.tokens import digest, issue_token
 from db.accounts.users import Origin, User, ensure_outside_user, require_admin, require_user
 from db.engine import Database, Runner
@@ -18,9 +18,20 @@ LINK_LIFETIME = timedelta(days=7)
 
 async def signing_secret(db: Runner) -> str:
     """Made by the first process that asks, and then the same for all."""
-    made = insert(server_secrets).values(name="signing", secret=secrets.token_urlsafe(32))
+    made = insert(server_facts).values(name="signing", value=secrets.token_urlsafe(32))
     await db.run(made.on_conflict_do_nothing())
-    return str(await db.value(select(server_secrets.c.secret).filter_by(name="signing")))
+    return str(await db.value(select(server_facts.c.value).filter_by(name="signing")))
+
+
+async def remember_address(db: Runner, public_url: str) -> None:
+    """So that a command can make a link to the server, whatever its port."""
+    statement = insert(server_facts).values(name="address", value=public_url)
+    await db.run(statement.on_conflict_do_update(index_elements=["name"], set_={"value": public_url}))
+
+
+async def last_address(db: Runner) -> str | None:
+    address: str | None = await db.value(select(server_facts.c.value).filter_by(name="address"))
+    return address
 
 
 async def sign_in_from_osm(db: Database, site: str, osm_id: int, name: str) -> str:

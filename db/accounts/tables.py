@@ -44,4 +44,4 @@ sign_in_codes = Table(
     Column("expires_at", DateTime(timezone=True)),
 )
 
-server_secrets = Table("server_secrets", metadata, Column("name", Text, primary_key=True), Column("secret", Text))
+server_facts = Table("server_facts", metadata, Column("name", Text, primary_key=True), Column("value", Text))

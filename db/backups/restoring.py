@@ -20,7 +20,7 @@ from db.migrate import changing_schema, current_revision, known_revisions, upgra
 from db.opening import DatabaseSettings, reachable_database
 
 # What a server writes by itself. A row in any other table is somebody's data.
-_BOOKKEEPING = {"module_runs", "module_slots", "server_secrets"}
+_BOOKKEEPING = {"module_runs", "module_slots", "server_facts"}
 # libpq queues without bound what the server has not taken yet, so each COPY is kept this small.
 _BATCH_BYTES = 2**22
 _LOCK_ATTEMPTS = 150

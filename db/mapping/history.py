@@ -1,6 +1,7 @@
 """Reading the log. Functions that take no viewer are for projects that have passed the access rule."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, func, literal, select, tuple_
@@ -17,7 +18,8 @@ _TEXT = select(action_texts.c.text).where(
 _ACTIONS = select(func.to_json(actions.table_valued(), type_=JSON), _TEXT.scalar_subquery()).select_from(actions)
 
 
-def list_project_history(kinds: Sequence[ActionKind] | None = None, by: int | None = None) -> Listing[Action]:
+@lru_cache
+def list_project_history(kinds: tuple[ActionKind, ...] | None = None, by: int | None = None) -> Listing[Action]:
     """Newest first."""
     if kinds is not None and by is None:
         project, by_kind = plus_zero(actions.c.project_id)
@@ -29,6 +31,7 @@ def list_project_history(kinds: Sequence[ActionKind] | None = None, by: int | No
     return Listing(query, [actions.c.position], _action, descending=True)
 
 
+@cache
 def list_task_history() -> Listing[Action]:
     """Newest first."""
     return Listing(_ACTIONS.where(actions.c.task_id == PARENT), [actions.c.position], _action, descending=True)

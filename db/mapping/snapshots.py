@@ -10,7 +10,7 @@ from db.accounts.users import User
 from db.engine import Runner, among
 from db.mapping.model import TaskState
 from db.mapping.tables import project_totals
-from db.projects.access import require_rights
+from db.projects.access import no_such_project
 
 _STATES = list(TaskState)
 _DIGIT = "CASE state " + " ".join(f"WHEN '{state}' THEN '{i}'" for i, state in enumerate(_STATES)) + " END"
@@ -48,6 +48,12 @@ _AS_OF = text(f"""
     ), '')
     FROM search WHERE low = high
 """)
+
+
+_IF_VISIBLE = {
+    now: text(f"SELECT * FROM ({query}) s WHERE project IN (SELECT project_id FROM project_access(:viewer))")
+    for now, query in ((True, _NOW.text), (False, _AS_OF.text))
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +101,15 @@ class Progress:
 
 async def all_tasks_states(db: Runner, user: User | None, project: int, as_of: datetime | None = None) -> TaskStates:
     """One consistent snapshot: now, or as it was at `as_of`."""
-    await require_rights(db, user.id if user else None, project)
-    return (await get_task_states(db, as_of, [project]))[project]
+    viewer = user.id if user else None
+    row = (
+        await db.row(_IF_VISIBLE[as_of is None], projects=[project], moment=as_of, viewer=viewer)
+        if 0 < project < 2**31
+        else None
+    )
+    if row is None:
+        raise no_such_project()
+    return TaskStates(*row[1:])
 
 
 async def get_task_states(db: Runner, as_of: datetime | None, projects: Sequence[int]) -> dict[int, TaskStates]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, func, intersect, literal_column, select, text
 
@@ -58,8 +59,9 @@ async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
     }
 
 
+@lru_cache
 def list_tasks(
-    states: Sequence[TaskState] | None = None, bbox: Sequence[float] | None = None, location: int | None = None
+    states: tuple[TaskState, ...] | None = None, bbox: tuple[float, ...] | None = None, location: int | None = None
 ) -> Listing[Task]:
     """By number."""
     places = [] if location is None else [tasks_in(PARENT, location)]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from db.accounts.sign_in import issue_sign_in_code
+from db.accounts.sign_in import issue_sign_in_code, last_address
 from db.accounts.tokens import issue_token
 from db.accounts.users import ensure_user
 from db.derived import Difference
@@ -36,9 +36,11 @@ def link(name: Name, admin: Admin = False, demo: Demo = False) -> None:
     settings = load_settings(demo=demo)
 
     async def issue(db: Database) -> str:
-        return await issue_sign_in_code(db, await ensure_user(db, name, admin=admin))
+        if "public_url" not in settings.model_fields_set:
+            settings.public_url = await last_address(db) or settings.public_url
+        return settings.sign_in_link(await issue_sign_in_code(db, await ensure_user(db, name, admin=admin)))
 
-    print(settings.sign_in_link(with_database(settings, issue)))
+    print(with_database(settings, issue))
 
 
 @db_commands.command()

@@ -50,7 +50,7 @@ async def legend_shows(page, words):
 async def click_middle_task(page):
     """Works only once the tasks are drawn."""
     async with asyncio.timeout(30):
-        while "/tasks/" not in page.url:
+        while not re.search(r"/tasks/\d", page.url):
             await page.locator(".map canvas").click()
             await asyncio.sleep(0.2)
 
@@ -71,8 +71,11 @@ async def test_one_browser_sees_the_lock_that_another_takes(site):
         await expect(mapper.get_by_role("link", name="iD", exact=True)).to_have_attribute("href", re.compile("gpx="))
         await press(mapper, "Split")
         await legend_shows(visitor, "To map 12")
+        await asyncio.sleep(2)
+        await visitor.locator(".map canvas").click()
+        await expect(visitor).to_have_url(re.compile(r"/tasks/1[0-3]$"))
         await visitor.get_by_label("Moment shown").fill("0")
-        await expect(visitor.locator("output")).not_to_have_text("Live")
+        await legend_shows(visitor, "To map 9")
 
 
 async def test_a_whole_round_from_file_to_done_and_its_replay(site, tmp_path):
@@ -197,7 +200,7 @@ async def test_people_talk_and_their_markup_stays_text(site):
 
 
 async def test_it_says_when_the_connection_is_lost_and_resumes(site):
-    await new_project(site.database)
+    await new_project(site.database, 3)
     user = (await site.client("user")).user
     settings = {"database_url": site.database.url, "base_map": "off"}
     with server_process(**settings) as first:
@@ -206,10 +209,13 @@ async def test_it_says_when_the_connection_is_lost_and_resumes(site):
             await legend_shows(page, "Being mapped 1")
             first.kill()
             await expect(page.get_by_text("The connection is lost")).to_be_visible()
+            for tab in ("Statistics", "Map"):
+                await page.get_by_role("link", name=tab, exact=True).click()
             await db.finish(site.database, user, 1, 1)
             await db.map_task(site.database, user, 1, 2)
             with server_process("--port", first.url.rsplit(":", 1)[1], **settings):
                 await legend_shows(page, "To check 1")
+                await click_middle_task(page)
                 await shows(page, "Being mapped")
                 await expect(page.get_by_text("The connection is lost")).to_be_hidden()
 
@@ -233,3 +239,19 @@ async def test_the_demos_link_lands_on_a_moving_map(tmp_path):
             legend = page.get_by_role("list", name="Legend")
             await expect(legend).not_to_have_text(await legend.text_content())
             await expect(page.get_by_role("list", name="New for you")).to_contain_text("New messages 2New posts 3")
+
+
+async def test_a_failed_read_never_leaves_another_task_on_show_and_an_ended_session_shows(site):
+    await new_project(site.database)
+    async with signed_in(site, "mapper", "/projects/1/tasks/2") as page:
+        await shows(page, "To map")
+        await page.route("**/graphql", lambda route: route.abort())
+        await page.goto(f"{site.url}/#/projects/1/tasks/3")
+        await expect(page.get_by_text("The server cannot be reached.")).to_be_visible()
+        await expect(page.get_by_role("button", name="Map this task")).to_be_hidden()
+        await page.unroute("**/graphql")
+        await page.get_by_role("button", name="Map this task").press("Enter")
+        await expect(page.get_by_role("heading", name="Task 3")).to_be_focused()
+        await page.evaluate("fetch('auth/sign-out', {method: 'POST'})")
+        await expect(page.get_by_text("ask an admin for a link")).to_be_visible()
+        await legend_shows(page, "Being mapped 1")

@@ -150,7 +150,7 @@ async def test_an_allowed_origin_gets_a_socket_but_not_the_cookies_user(database
 
 
 async def test_the_command_line_gives_the_first_link_and_sessions_expire(site):
-    link = mapledger("link", "Chief", "--admin", database_url=site.database.url, public_url=site.url).stdout.strip()
+    link = mapledger("link", "Chief", "--admin", database_url=site.database.url).stdout.strip()
     async with http_client() as browser:
         await browser.post(link)
         assert (await viewer(browser, site))["rights"] == {"admin": True}

@@ -9,10 +9,20 @@ const PASSING = ["UNAVAILABLE", "RATE_LIMITED"];
 export const offline = store(false);
 /** Counts reconnections, after which whatever was read may be stale. */
 export const reconnections = store(0);
+/** Counts the times that the server took the viewer for a visitor. */
+export const sessionDoubts = store(0);
+
+const bump = (counter) => counter.set(counter.get() + 1);
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-class Unreachable extends Error {}
+export class Unreachable extends Error {}
+
+function wordsFor(error) {
+  if (error?.extensions?.code !== "UNAUTHENTICATED" && error?.code !== "UNAUTHENTICATED") return error?.message;
+  bump(sessionDoubts);
+  return "You are not signed in, or your session has ended.";
+}
 
 export async function request(query, variables) {
   let result;
@@ -23,7 +33,7 @@ export async function request(query, variables) {
     throw new Unreachable("The server cannot be reached.");
   }
   const [error] = result.errors ?? [];
-  if (error) throw new (PASSING.includes(error.extensions?.code) ? Unreachable : Error)(error.message);
+  if (error) throw new (PASSING.includes(error.extensions?.code) ? Unreachable : Error)(wordsFor(error));
   return result.data;
 }
 
@@ -35,12 +45,12 @@ export async function mutate(name, types, values, selection = "") {
   const names = Object.keys(types);
   const declared = names.length ? `(${names.map((each) => `$${each}: ${types[each]}`)})` : "";
   const passed = names.length ? `(${names.map((each) => `${each}: $${each}`)})` : "";
-  const query = `mutation ${declared} { ${name}${passed} { ${selection} userErrors { message } } }`;
+  const query = `mutation ${declared} { ${name}${passed} { ${selection} userErrors { code message } } }`;
   const key = types.key && crypto.getRandomValues(new Uint32Array(4)).join("-");
   for (let attempt = 1; ; attempt++) {
     try {
       const payload = (await request(query, { ...values, key }))[name];
-      if (payload.userErrors.length) throw new Error(payload.userErrors[0].message);
+      if (payload.userErrors.length) throw new Error(wordsFor(payload.userErrors[0]));
       return payload;
     } catch (error) {
       if (!(key && error instanceof Unreachable) || attempt === 3) throw error;
@@ -59,7 +69,7 @@ const socket = createClient({
   retryWait: (retries) => pause(Math.min(retries + 1, 5) * RETRY_MS * (0.5 + Math.random() / 2)),
   on: {
     connected() {
-      if (offline.get()) reconnections.set(reconnections.get() + 1);
+      if (offline.get()) bump(reconnections);
       offline.set(false);
     },
     closed() {
@@ -74,6 +84,9 @@ const socket = createClient({
   },
 });
 
+/** A socket keeps the cookie that it was opened with. */
+export const reconnect = () => socket.terminate();
+
 /** After a reconnection it subscribes again with `variables` as they are by then. Gives a function that ends it. */
 export function subscribe(query, variables, next, fail) {
   let end, timer;
@@ -84,7 +97,7 @@ export function subscribe(query, variables, next, fail) {
         next: ({ data, errors }) => (errors ? fail(errors[0].message) : next(data)),
         error(errors) {
           if (PASSING.includes(errors[0]?.extensions?.code)) timer = setTimeout(start, RETRY_MS);
-          else fail(errors[0]?.message ?? "The live connection has ended. Reload the page.");
+          else fail(wordsFor(errors[0]) ?? "The live connection has ended. Reload the page.");
         },
         complete() {},
       },

@@ -1,7 +1,7 @@
 // From a file to a project, with its tasks shown before anything is created.
 import { useMemo, useState } from "preact/hooks";
-import { mutate } from "./api.js";
-import { go, useQuery, useThrottled } from "./hooks.js";
+import { mutate, request } from "./api.js";
+import { go, useRead, useThrottled } from "./hooks.js";
 import { PreviewMap } from "./map.jsx";
 import { attempt, Check, count, Field, Form } from "./ui.jsx";
 
@@ -58,7 +58,10 @@ export function NewProject() {
     [file, layout, zoom],
   );
   const previewed = useThrottled(laying, 400);
-  const { data, error } = useQuery(previewed && PREVIEW, { input: { name: "Preview", ...previewed } });
+  const { data, error } = useRead(
+    () => previewed && request(PREVIEW, { input: { name: "Preview", ...previewed } }),
+    previewed,
+  );
   const { preview, userErrors } = data?.previewProject ?? {};
 
   const take = ([chosen]) => chosen && attempt(async () => setFile(await read(chosen)));

@@ -13,7 +13,7 @@ const TOPIC = `query ($topic: ID!) { node(id: $topic) { ... on Topic { title loc
 const POSTS = `query ($topic: ID!, $after: String) {
   node(id: $topic) {
     ... on Topic {
-      posts(after: $after) {
+      posts(first: 200, after: $after) {
         ${PAGE} nodes { id body bodyHtml status isNew createdAt editedAt author { id name } replyTo { author { name } } }
       }
     }
@@ -130,6 +130,7 @@ function Topic({ project, topic, version }) {
               <a href={`#/projects/${project.number}/forums`}>{node.forum.title}</a> › {node.title}
             </h2>
             <Pages
+              whole
               query={POSTS}
               variables={{ topic }}
               version={`${version} ${written}`}

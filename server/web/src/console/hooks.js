@@ -1,28 +1,46 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import { reconnections, request, subscribe } from "./api.js";
-import { useStore } from "./store.js";
+import { reconnections, request, subscribe, Unreachable } from "./api.js";
+import { store, useStore } from "./store.js";
 
 /** The viewer and the operator's settings. */
 export const Session = createContext();
 export const useSession = () => useContext(Session);
 
-/** Reads again when the variables or `version` change, and shows the last data meanwhile. */
-export function useQuery(query, variables, version) {
+/** Counts the moments at which what has no subscription is read again. */
+export const refreshes = store(0);
+const refresh = () => document.hidden || refreshes.set(refreshes.get() + 1);
+reconnections.listen(refresh);
+addEventListener("focus", refresh);
+setInterval(refresh, 30_000);
+
+/**
+ * The result of `read()`, which `subject` names. When `version` changes it reads again, and shows the last data
+ * meanwhile. Data about another subject is never shown.
+ */
+export function useRead(read, subject, version) {
   const [result, setResult] = useState({});
   const [reloads, setReloads] = useState(0);
-  const reconnected = useStore(reconnections);
+  const reload = () => setReloads((count) => count + 1);
   useEffect(() => {
     let current = true;
-    if (query) {
-      request(query, variables).then(
-        (data) => current && setResult({ data }),
-        (error) => current && setResult((last) => ({ ...last, error: error.message })),
-      );
-    }
+    read()?.then(
+      (data) => current && setResult({ subject, data }),
+      (error) => {
+        if (!current) return;
+        const passing = error instanceof Unreachable;
+        if (passing) setTimeout(() => current && reload(), 2000);
+        setResult((last) => (passing && last.subject === subject ? last : { subject, error: error.message }));
+      },
+    );
     return () => (current = false);
-  }, [query, JSON.stringify(variables), version, reloads, reconnected]);
-  return { ...result, reload: () => setReloads((count) => count + 1) };
+  }, [subject, version, reloads]);
+  return { ...(result.subject === subject && result), reload };
+}
+
+export function useQuery(query, variables, version) {
+  const read = () => (query ? request(query, variables) : undefined);
+  return useRead(read, JSON.stringify([query, variables]), `${version} ${useStore(refreshes)}`);
 }
 
 export function useSubscription(query, variables) {
@@ -72,3 +90,6 @@ export function usePath() {
 }
 
 export const go = (path) => (location.hash = path);
+
+/** 0, which names nothing, unless this part of the address is a number. */
+export const numberIn = (part) => (/^\d{1,9}$/.test(part) ? Number(part) : 0);

@@ -1,9 +1,10 @@
 import { render } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { Admin } from "./admin.jsx";
-import { offline } from "./api.js";
+import { offline, reconnect, sessionDoubts } from "./api.js";
 import { NewProject } from "./create.jsx";
 import { Home } from "./home.jsx";
-import { Session, usePath, useQuery, useSession } from "./hooks.js";
+import { numberIn, Session, usePath, useQuery, useSession } from "./hooks.js";
 import { Notifications } from "./notifications.jsx";
 import { Project } from "./project.jsx";
 import { useStore } from "./store.js";
@@ -46,7 +47,7 @@ function Header() {
 }
 
 function View({ path: [view, number, ...rest] }) {
-  if (view === "projects") return <Project key={number} number={Number(number)} path={rest} />;
+  if (view === "projects") return <Project key={number} number={numberIn(number)} path={rest} />;
   if (view === "notifications") return <Notifications />;
   if (view === "new") return <NewProject />;
   if (view === "admin") return <Admin />;
@@ -55,6 +56,13 @@ function View({ path: [view, number, ...rest] }) {
 
 function Console() {
   const path = usePath();
+  const session = useQuery(SESSION, {}, useStore(sessionDoubts));
+  const who = session.data && (session.data.viewer?.user.id ?? "visitor");
+  const before = useRef();
+  useEffect(() => {
+    if (before.current && who) reconnect();
+    before.current = who ?? before.current;
+  }, [who]);
   return (
     <>
       {useStore(offline) && (
@@ -62,11 +70,11 @@ function Console() {
           The connection is lost. Reconnecting…
         </p>
       )}
-      <Loaded result={useQuery(SESSION)}>
+      <Loaded result={session}>
         {({ viewer, site }) => (
           <Session.Provider value={{ user: viewer?.user, site }}>
             <Header />
-            <main>
+            <main key={who}>
               <View path={path} />
             </main>
           </Session.Provider>

@@ -1,12 +1,17 @@
 // The maps. Outlines come once, as vector tiles, and a change of state only recolours its task.
-import { LngLatBounds, Map as MapLibre, NavigationControl, setWorkerUrl } from "maplibre-gl";
+import { LngLatBounds, Map as MapLibre, NavigationControl, prewarm, setWorkerUrl } from "maplibre-gl";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { reconnections } from "./api.js";
 import { useSession } from "./hooks.js";
 import { STATES } from "./states.js";
+import { useStore } from "./store.js";
 
 setWorkerUrl(new URL("map-worker.js", import.meta.url).href);
+// Started now and kept, since its script could not be fetched for a map that opens while the connection is lost.
+prewarm();
 
 const TASKS = { source: "tasks", sourceLayer: "tasks" };
+const LAYERS = ["fill", "edge", "mark"];
 const STATE = ["coalesce", ["feature-state", "state"], 0];
 const byState = (pick) => [
   "match",
@@ -81,25 +86,31 @@ function addTaskLayers(map, sourceLayer) {
 function hideEdgesOfSmallTasks(map, bbox, tasks) {
   const fitted = map.cameraForBounds(boundsOf(bbox))?.zoom ?? 0;
   const pixels = map.getContainer().clientHeight / Math.sqrt(tasks);
-  for (const layer of ["edge", "mark"]) map.setLayerZoomRange(layer, Math.max(0, fitted + Math.log2(5 / pixels)), 24);
+  for (const layer of LAYERS.slice(1)) map.setLayerZoomRange(layer, Math.max(0, fitted + Math.log2(5 / pixels)), 24);
 }
 
 export function TaskMap({ project, states, version, taskCount, selected, select }) {
   const [map, view] = useMap(project.bbox);
   const painted = useRef([]);
+  // A lost connection may have cost some outlines, so they are all laid anew after it.
+  const laid = useStore(reconnections);
 
   useEffect(() => {
     if (!map) return;
-    // Only a split changes the outlines.
-    if (map.getSource("tasks")) return void map.refreshTiles("tasks");
+    for (const layer of LAYERS) if (map.getLayer(layer)) map.removeLayer(layer);
+    if (map.getSource("tasks")) map.removeSource("tasks");
     map.addSource("tasks", {
       type: "vector",
       url: new URL(`projects/${project.number}/shapes.json`, location.href).href,
     });
     addTaskLayers(map, TASKS.sourceLayer);
     hideEdgesOfSmallTasks(map, project.bbox, taskCount);
-    map.on("click", "fill", ({ features }) => select(features[0].id));
-  }, [map, taskCount]);
+    painted.current = [];
+    return map.on("click", "fill", ({ features }) => select(features[0].id)).unsubscribe;
+  }, [map, laid]);
+
+  // Only a split changes the outlines.
+  useEffect(() => void map?.refreshTiles("tasks"), [taskCount]);
 
   useEffect(() => {
     if (!map) return;
@@ -108,7 +119,7 @@ export function TaskMap({ project, states, version, taskCount, selected, select 
       painted.current[index] = state;
       map.setFeatureState({ ...TASKS, id: index + 1 }, { state });
     });
-  }, [map, states, version]);
+  }, [map, laid, states, version]);
 
   useEffect(() => {
     if (!map || !selected) return;
@@ -121,7 +132,7 @@ export function TaskMap({ project, states, version, taskCount, selected, select 
     }
     map.setFeatureState(feature, { selected: true });
     return () => map.style && map.setFeatureState(feature, { selected: false });
-  }, [map, selected?.number]);
+  }, [map, laid, selected?.number]);
 
   return view;
 }

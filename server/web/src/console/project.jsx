@@ -1,6 +1,6 @@
 import { Forums } from "./forums.jsx";
 import { Badges } from "./home.jsx";
-import { useQuery, useSession, useSubscription, useThrottled } from "./hooks.js";
+import { numberIn, useQuery, useSession, useSubscription, useThrottled } from "./hooks.js";
 import { Messages } from "./messages.jsx";
 import { Notifications, SentBack } from "./notifications.jsx";
 import { useLiveStates } from "./states.js";
@@ -62,7 +62,7 @@ function Page({ project, path: [tab = "tasks", item], row }) {
           </a>
         ))}
       </nav>
-      {tab === "tasks" && live.states && <Work project={project} live={live} taskNumber={Number(item) || null} />}
+      {tab === "tasks" && live.states && <Work project={project} live={live} taskNumber={numberIn(item) || null} />}
       {tab === "statistics" && <Statistics project={project} position={live.position} />}
       {tab === "messages" && <Messages project={project} version={row?.newMessages} />}
       {tab === "forums" && <Forums project={project} topic={item} version={row?.newPosts} />}

@@ -21,7 +21,7 @@ async function readParents(project) {
   return parents;
 }
 
-/** `show` gets the states at the chosen moment, or null for now. */
+/** `show` gets the states at the chosen moment and how many tasks there were, or null for now. */
 export function Replay({ project, taskCount, show }) {
   const [step, setStep] = useState(STEPS);
   const [playing, setPlaying] = useState(false);
@@ -41,9 +41,10 @@ export function Replay({ project, taskCount, show }) {
         splits.current.parents,
       ]);
       if (turn !== newest.current) return;
+      const existed = states.length;
       // The map has today's outlines, so a task that a later split made shows the state of the one that it came from.
       while (states.length < taskCount) states.push(states[parents.get(states.length + 1) - 1] ?? 0);
-      show(states);
+      show({ states, existed });
     });
   }, [shown]);
 

@@ -1,6 +1,7 @@
 // Every task's state, kept current: a snapshot, and then each change after its position.
-import { useEffect, useMemo } from "preact/hooks";
-import { reconnections, request, subscribe } from "./api.js";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { request, subscribe } from "./api.js";
+import { refreshes } from "./hooks.js";
 import { store, useStore } from "./store.js";
 
 /** In the order of `packed`. The colours differ in lightness too, and stay apart in colour blindness. */
@@ -24,7 +25,9 @@ const CHANGES = `subscription ($project: Int!, $after: Int!) {
 
 /** `states` holds an index into STATES for each task, task 1 first. */
 export async function readStates(project, asOf) {
-  const { position, packed } = (await request(SNAPSHOT, { project, asOf })).project.taskStates;
+  const found = (await request(SNAPSHOT, { project, asOf })).project;
+  if (!found) throw new Error("There is no such project.");
+  const { position, packed } = found.taskStates;
   return { position, states: Array.from(packed, Number) };
 }
 
@@ -48,22 +51,17 @@ function follow(project, snapshot, live) {
 
 export function useLiveStates(project) {
   const live = useMemo(() => store({}), [project]);
+  const [starts, setStarts] = useState(0);
+  useEffect(() => refreshes.listen(() => live.get().error && setStarts((count) => count + 1)), [live]);
   useEffect(() => {
-    let stop;
-    const start = () => {
-      let wanted = true;
-      stop = () => (wanted = false);
-      readStates(project).then(
-        (snapshot) => wanted && (stop = follow(project, snapshot, live)),
-        (error) => {
-          live.set({ error: error.message });
-          if (wanted) stop = reconnections.listen(() => (stop(), start()));
-        },
-      );
-    };
-    start();
+    let wanted = true;
+    let stop = () => (wanted = false);
+    readStates(project).then(
+      (snapshot) => wanted && (stop = follow(project, snapshot, live)),
+      (error) => live.set({ error: error.message }),
+    );
     return () => stop();
-  }, [live]);
+  }, [live, starts]);
   return useStore(live);
 }
 

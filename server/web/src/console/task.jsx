@@ -1,5 +1,5 @@
 // One task: what the viewer may do with it, its flags and its history.
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { mutate } from "./api.js";
 import { go } from "./hooks.js";
 import { INDEX, STATES } from "./states.js";
@@ -72,8 +72,9 @@ function Buttons({ project, task, changed }) {
   const act = async (kind) => {
     const { mutation, types } = ACTIONS[kind];
     const values = { project, task: task.number, tasks: [task.number], text };
+    if (text && !types.text) await mutate("commentOnTask", ACTIONS.COMMENT.types, values);
     const result = await mutate(mutation, types, values, kind === "SPLIT" ? "tasks { number }" : "").finally(changed);
-    if (types.text) setText("");
+    setText("");
     if (kind === "SPLIT") go(`/projects/${project}/tasks/${result.tasks[0].number}`);
   };
   if (!task.allowedActions.length) return null;
@@ -109,9 +110,14 @@ export function Flag({ project, flag, changed, children }) {
 
 export function Task({ project, task, user, version, changed }) {
   const { name, label } = STATES[INDEX[task.state]];
+  const heading = useRef();
+  // The button that was pressed is often gone afterwards, and keyboard users would lose their place.
+  useEffect(() => {
+    if (document.activeElement === document.body) heading.current.focus({ preventScroll: true });
+  }, [task.state]);
   return (
     <section class="task" aria-label="Task">
-      <h3>
+      <h3 ref={heading} tabIndex="-1">
         Task {task.number}{" "}
         <span class="badge" role="status">
           <i class={`swatch ${name}`} /> {label}

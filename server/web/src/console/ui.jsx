@@ -1,6 +1,7 @@
 // The small parts that every view is made of.
 import { useState } from "preact/hooks";
-import { useQuery } from "./hooks.js";
+import { request } from "./api.js";
+import { refreshes, useRead } from "./hooks.js";
 import { store, useStore } from "./store.js";
 
 const refusal = store(null);
@@ -87,29 +88,35 @@ export function Loaded({ result: { data, error }, children }) {
 
 export const PAGE = "pageInfo { hasNextPage endCursor }";
 
-/** A connection, a page at a time. `query` takes `$after`, `pick` finds the connection, and children show its nodes. */
-export function Pages({ after = null, ...list }) {
-  const result = useQuery(list.query, { ...list.variables, after }, list.version);
-  const [more, setMore] = useState(false);
+/**
+ * A connection, a page at a time or `whole`. `query` takes `$after`, `pick` finds the connection in its data,
+ * and children show all the nodes that are loaded.
+ */
+export function Pages({ query, variables, version, pick, empty, whole, children }) {
+  const [pages, setPages] = useState(1);
+  const read = async () => {
+    const nodes = [];
+    let pageInfo = { hasNextPage: true };
+    for (let loaded = 0; pageInfo.hasNextPage && (whole || loaded < pages); loaded++) {
+      const page = pick(await request(query, { ...variables, after: pageInfo.endCursor }));
+      nodes.push(...(page?.nodes ?? []));
+      pageInfo = page?.pageInfo ?? {};
+    }
+    return { nodes, more: pageInfo.hasNextPage };
+  };
+  const result = useRead(read, JSON.stringify([query, variables]), `${version} ${pages} ${useStore(refreshes)}`);
   return (
     <Loaded result={result}>
-      {(data) => {
-        const { nodes, pageInfo } = list.pick(data) ?? { nodes: [] };
-        if (!nodes.length) return after ? null : <p class="quiet">{list.empty}</p>;
-        return (
-          <>
-            {list.children(nodes, result.reload)}
-            {pageInfo.hasNextPage &&
-              (more ? (
-                <Pages {...list} after={pageInfo.endCursor} />
-              ) : (
-                <button class="more" onClick={() => setMore(true)}>
-                  Show more
-                </button>
-              ))}
-          </>
-        );
-      }}
+      {({ nodes, more }) => (
+        <>
+          {nodes.length ? children(nodes, result.reload) : <p class="quiet">{empty}</p>}
+          {more && (
+            <button class="more" onClick={() => setPages(pages + 1)}>
+              Show more
+            </button>
+          )}
+        </>
+      )}
     </Loaded>
   );
 }

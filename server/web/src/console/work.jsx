@@ -6,14 +6,14 @@ import { TaskMap } from "./map.jsx";
 import { Replay } from "./replay.jsx";
 import { STATES } from "./states.js";
 import { Task, TASK } from "./task.jsx";
-import { Action, count, Field, Form, Html } from "./ui.jsx";
+import { Action, count, Field, Form, Html, Loaded } from "./ui.jsx";
 
 const LOCKS = "{ viewer { locks { number project { number } } } }";
 
-function Legend({ states, version }) {
+function Legend({ states, existed, version }) {
   const counts = useMemo(() => {
     const found = STATES.map(() => 0);
-    for (const state of states) found[state]++;
+    for (const state of states.slice(0, existed)) found[state]++;
     return found;
   }, [states, version]);
   return (
@@ -89,21 +89,22 @@ export function Work({ project, live, taskNumber }) {
     changed();
   };
   // The more tasks there are to draw, the more changes are gathered into one frame: 400 ms at 100,000.
-  const shown = { states: past ?? live.states, version: useThrottled(live.position, live.states.length / 250) };
+  const shown = { states: past?.states ?? live.states, version: useThrottled(live.position, live.states.length / 250) };
   return (
     <div class="work">
       <div>
         <TaskMap project={project} {...shown} taskCount={live.states.length} selected={task} select={open} />
-        <Legend {...shown} />
+        <Legend {...shown} existed={past?.existed} />
         <Replay project={project} taskCount={live.states.length} show={setPast} />
       </div>
       <aside class="card">
         <Start project={project} open={open} version={version} />
         {task ? (
           <Task key={task.number} project={project} task={task} user={user} version={version} changed={changed} />
+        ) : taskNumber ? (
+          <Loaded result={found}>{() => <p class="problem">There is no such task.</p>}</Loaded>
         ) : (
           <>
-            {taskNumber && found.data && <p class="problem">There is no such task.</p>}
             <Html of={project.descriptionHtml} />
             <Html of={project.instructionsHtml} />
           </>
