@@ -46,24 +46,26 @@ def tile_counts(outline: shapely.MultiPolygon, sample: int | None = None) -> Ite
     counts are estimates that take the same time at any zoom.
     """
     parts = shapely.get_parts(outline)
-    shapely.prepare(parts)
-    tree = shapely.STRtree(parts)
+    rings = shapely.get_rings(parts)
+    edges = shapely.multilinestrings(rings)
+    shapely.prepare([*parts, edges])
+    tree, ring_starts = shapely.STRtree(parts), shapely.STRtree(shapely.get_point(rings, 0))
     random = np.random.default_rng(0)
     tiles = np.zeros((1, 2), dtype=np.int64)
     inner, weight = 0.0, 1.0
     for zoom in itertools.count():
         x, y = tiles.T
-        boxes = shapely.box(
-            west_edge(x, zoom) + HAIRLINE,
-            north_edge(y + 1, zoom) + HAIRLINE,
-            west_edge(x + 1, zoom) - HAIRLINE,
-            north_edge(y, zoom) - HAIRLINE,
-        )
-        tile, part = tree.query(boxes)
-        meets = shapely.intersects(parts[part], boxes[tile])
-        tile, part = tile[meets], part[meets]
-        within = tile[shapely.contains_properly(parts[part], boxes[tile])]
-        boundary = tiles[np.setdiff1d(tile, within)]
+        west, east = west_edge(x, zoom) + HAIRLINE, west_edge(x + 1, zoom) - HAIRLINE
+        south, north = north_edge(y + 1, zoom) + HAIRLINE, north_edge(y, zoom) - HAIRLINE
+        frames = shapely.get_exterior_ring(shapely.box(west, south, east, north))
+        # A ring either meets a tile's frame or starts inside it. Asked so, thousands of parts that run
+        # through the same tiles are not each compared with each tile.
+        on_boundary = shapely.intersects(edges, frames)
+        on_boundary[ring_starts.query(frames)[0]] = True
+        corners = np.asarray(shapely.points(west[~on_boundary], south[~on_boundary]))
+        corner, part = tree.query(corners)
+        within = corner[shapely.intersects(parts[part], corners[corner])]
+        boundary = tiles[on_boundary]
         inner = 4 * inner + weight * len(within)
         yield round(inner + weight * len(boundary))
         if sample is not None and len(boundary) > sample:
