@@ -4,17 +4,19 @@ import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import psycopg
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, NullPool, create_engine, exc, text
 
-from db.engine import CONNECT_SECONDS
+from db.engine import CONNECT_SECONDS, Runner
 from db.errors import SetupError
-from db.opening import MIGRATIONS
+
+_PACKAGED = Path(__file__).parent / "migrations"
+MIGRATIONS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "alembic"
+_REVISIONS = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+NEWEST_REVISION = _REVISIONS[-1]
+_REVISION = text("SELECT version_num FROM alembic_version")
 
 # The advisory lock of whoever changes the schema.
 SCHEMA_LOCK = "0, 0"
@@ -26,11 +28,14 @@ log = logging.getLogger(__name__)
 def migrate(url: str) -> None:
     """All or nothing. Processes that start together take turns, and only the first finds work to do."""
     with changing_schema(url) as connection:
-        before = current_revision(connection)
+        if (before := current_revision(connection)) == NEWEST_REVISION:
+            return
         upgrade(connection)
-        after = current_revision(connection)
-    if after != before:
-        log.info("Migrated the database", extra={"from_revision": before, "to_revision": after})
+    log.info("Migrated the database", extra={"from_revision": before, "to_revision": NEWEST_REVISION})
+
+
+async def schema_is_current(db: Runner) -> bool:
+    return bool(await db.value(_REVISION) == NEWEST_REVISION)
 
 
 @contextmanager
@@ -46,6 +51,10 @@ def changing_schema(url: str) -> Iterator[Connection]:
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
+    # Imported here, because Alembic is large and most starts have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     config.attributes["connection"] = connection
@@ -60,11 +69,11 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
 
 def known_revisions() -> list[str]:
     """Oldest first."""
-    return [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()][::-1]
+    return list(_REVISIONS)
 
 
 def current_revision(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
+    return connection.scalar(_REVISION) if connection.scalar(text("SELECT to_regclass('alembic_version')")) else None
 
 
 def require_known(revision: str) -> None:

@@ -12,16 +12,11 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from sqlalchemy import text
 
 from db.embedded import default_data_dir, embedded_database
-from db.engine import Database, Runner
+from db.engine import Database
 from db.errors import SetupError
-
-_PACKAGED = Path(__file__).parent / "migrations"
-MIGRATIONS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "alembic"
-# From the files' names, because worker processes never migrate and Alembic is large.
-NEWEST_REVISION = max(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+from db.migrate import migrate, require_own_session
 
 
 class DatabaseSettings(BaseSettings):
@@ -67,8 +62,6 @@ class DatabaseSettings(BaseSettings):
 
 def reachable_database(settings: DatabaseSettings) -> AbstractContextManager[str]:
     """A URL of the database as it is, with no pooler in between, for as long as the block runs."""
-    from db.migrate import require_own_session
-
     if not settings.database_url:
         return embedded_database(settings.data_dir)
     require_own_session(settings.database_url, settings.direct_database_url)
@@ -78,15 +71,9 @@ def reachable_database(settings: DatabaseSettings) -> AbstractContextManager[str
 @contextmanager
 def migrated_database(settings: DatabaseSettings) -> Iterator[str]:
     """The URL of a database that is ready for use, for as long as the block runs."""
-    from db.migrate import migrate
-
     with reachable_database(settings) as url:
         migrate(url)
         yield settings.database_url or url
-
-
-async def schema_is_current(db: Runner) -> bool:
-    return bool(await db.value(text("SELECT version_num FROM alembic_version")) == NEWEST_REVISION)
 
 
 @asynccontextmanager

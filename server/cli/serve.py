@@ -17,6 +17,7 @@ from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
 from db.errors import SetupError
+from db.migrate import draws_tiles
 from db.opening import migrated_database
 from jobs.registry import discover
 from server.cli.common import Demo
@@ -48,7 +49,8 @@ def serve(
         listener = stack.enter_context(_bind(host, port))
         address = _address(host, listener.getsockname()[1])
         settings.database_url = stack.enter_context(migrated_database(settings))
-        _warn_without_tiles(settings.database_url)
+        if not draws_tiles(settings.database_url):
+            log.warning("PostGIS was built without protobuf-c, so vector tiles fail. Install a build that has it.")
         if "public_url" not in settings.model_fields_set:
             settings.public_url = address
         # Workers add up their metrics through files. The library reads this as it is imported.
@@ -96,14 +98,6 @@ def _application(settings: Settings, with_jobs: bool) -> Starlette:
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
     return app
-
-
-def _warn_without_tiles(url: str) -> None:
-    # Imported here, because worker processes load this file too, and Alembic is large.
-    from db.migrate import draws_tiles
-
-    if not draws_tiles(url):
-        log.warning("PostGIS was built without protobuf-c, so vector tiles fail. Install a build that has it.")
 
 
 def _bind(host: str, port: int) -> socket.socket:

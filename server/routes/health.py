@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse, Response
 
 from db.engine import Database
 from db.errors import DatabaseUnavailable
-from db.opening import schema_is_current
+from db.migrate import schema_is_current
 from server.transport.clients import services_of
 
 READY_SECONDS = 2

@@ -1,13 +1,13 @@
 """Readiness, timeouts and the database's URLs."""
 
 import pytest
+from alembic.script import ScriptDirectory
 from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import text
 
 from db.engine import Database
 from db.errors import SetupError
-from db.migrate import known_revisions
-from db.opening import NEWEST_REVISION
+from db.migrate import MIGRATIONS, NEWEST_REVISION, known_revisions
 from server.routes import health
 from server.settings import load_settings
 from tests.servers import eventually, running_site
@@ -24,8 +24,8 @@ async def problems_become(site, *expected):
     await eventually(agrees)
 
 
-def test_the_newest_revision_is_alembics():
-    assert known_revisions()[-1] == NEWEST_REVISION
+def test_the_files_names_give_alembics_revisions():
+    assert known_revisions() == [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()][::-1]
 
 
 async def test_readiness_names_what_is_wrong_and_recovers(site, cluster_url, monkeypatch):

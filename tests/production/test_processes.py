@@ -10,7 +10,7 @@ from psycopg.conninfo import make_conninfo
 from sqlalchemy import text
 
 from db.engine import Database
-from db.opening import NEWEST_REVISION
+from db.migrate import NEWEST_REVISION
 from jobs.registry import discover
 from tests.postgres_versions import owned_database
 from tests.production.processes import launched, pgbouncer, scrape
