@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import signal
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -66,13 +65,18 @@ def work(demo: Demo = False) -> None:
 
     async def keep_working(db: Database) -> None:
         jobs = Jobs(own := jobs_database(db.url, settings), settings)
-        working = asyncio.gather(jobs.work(), listen(settings.direct_database_url or db.url, jobs.receive))
+        stopping = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, working.cancel)
-        print("Mapledger is running its jobs.", flush=True)
-        log.info("Started", extra={"jobs": True})
-        with suppress(asyncio.CancelledError):
-            await working
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        # The group waits for the jobs to give back what they hold.
+        async with asyncio.TaskGroup() as group:
+            listening = listen(settings.direct_database_url or db.url, jobs.receive)
+            running = [group.create_task(jobs.work()), group.create_task(listening)]
+            print("Mapledger is running its jobs.", flush=True)
+            log.info("Started", extra={"jobs": True})
+            await stopping.wait()
+            for task in running:
+                task.cancel()
         await own.close()
         log.info("Stopped")
 
