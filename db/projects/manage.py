@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sqlalchemy import func, select, text, update
+from sqlalchemy import Integer, cast, func, select, text, update
 
 from db.accounts.users import User
 from db.engine import Database, Runner, Transaction
@@ -34,12 +34,12 @@ async def require_managing(db: Runner, user: User, project: int) -> None:
 
 async def hold_project(transaction: Transaction, project: int) -> None:
     """Waits for the project's appends to finish, and keeps new ones out until the transaction ends."""
-    await transaction.run(select(func.pg_advisory_xact_lock(1, project)))
+    await transaction.run(select(func.pg_advisory_xact_lock(1, cast(project, Integer))))
 
 
 async def share_project(transaction: Transaction, project: int) -> None:
     """Keeps managers' changes out until the transaction ends, so that the rights that it reads stay true."""
-    await transaction.run(select(func.pg_advisory_xact_lock_shared(1, project)))
+    await transaction.run(select(func.pg_advisory_xact_lock_shared(1, cast(project, Integer))))
 
 
 @asynccontextmanager
