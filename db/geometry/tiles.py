@@ -48,10 +48,11 @@ def tile_counts(outline: shapely.MultiPolygon, sample: int | None = None) -> Ite
     parts = shapely.get_parts(outline)
     rings = shapely.get_rings(parts)
     edges = shapely.multilinestrings(rings)
-    shapely.prepare([*parts, edges])
+    shapely.prepare(parts)
+    shapely.prepare(edges)
     tree, ring_starts = shapely.STRtree(parts), shapely.STRtree(shapely.get_point(rings, 0))
     random = np.random.default_rng(0)
-    tiles = np.zeros((1, 2), dtype=np.int64)
+    tiles: NDArray[Any] = np.zeros((1, 2), dtype=np.int64)
     inner, weight = 0.0, 1.0
     for zoom in itertools.count():
         x, y = tiles.T
