@@ -1,7 +1,7 @@
 """Appending to the log in one round trip.
 
 Locks are taken in one order: the project (shared), the retry key, the user, tasks ascending, and last the
-project's totals. The rules are decided beforehand, on a plain read. These functions only check that what was
+end of the log. The rules are decided beforehand, on a plain read. These functions only check that what was
 read still holds, and return null, with nothing written, when it does not.
 """
 
@@ -72,8 +72,9 @@ def upgrade() -> None:
         tail integer;
         moment timestamptz;
     BEGIN
-        SELECT position, last_at INTO STRICT tail, moment
-        FROM project_totals WHERE project_id = project FOR NO KEY UPDATE;
+        -- Waiters queue for this lock in order. On the row itself, all would wake at each commit and chase it.
+        PERFORM pg_advisory_xact_lock(3, project);
+        SELECT position, last_at INTO STRICT tail, moment FROM project_totals WHERE project_id = project;
         moment := greatest(moment, clock_timestamp());
 
         WITH texts AS (
@@ -154,7 +155,7 @@ def upgrade() -> None:
         IF NOT take_turn(project, read_revision, actor, retry_key, takes_lock) THEN
             RETURN NULL;
         END IF;
-        -- A comment locks no task, or picks would pass over it. It reads the state once it has the totals.
+        -- A comment locks no task, or picks would pass over it. It reads the state once it has the end of the log.
         FOR next IN SELECT * FROM unnest(steps) WHERE kind <> 'COMMENT' ORDER BY task LOOP
             PERFORM FROM task_heads WHERE task_id = task_id(project, next.task) AND position = next.previous
                 -- The deadline may have passed since the read.

@@ -34,7 +34,7 @@ async def cut_task(db: Runner, task: Task) -> list[Piece]:
 
 
 async def insert_pieces(transaction: Transaction, split: Change, pieces: Sequence[Piece]) -> None:
-    """In the transaction that appended the SPLIT, which holds the project's totals and so its task numbers."""
+    """In the transaction that appended the SPLIT, which holds the end of the log and so the task numbers."""
     await transaction.run(
         _INSERT,
         parent=split.task.id,

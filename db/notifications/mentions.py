@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from sqlalchemy import select, text, update
 
 from db.engine import Database, Runner, among
-from db.notifications.following import for_each_project
 from db.notifications.notifications import Notice, NotificationKind, notify
 from db.talk.markdown import mentioned_names
 from db.talk.tables import posts
 from db.talk.turns import hold_counts
+from db.work.sweeps import for_each_project
 
 POSTS_AT_ONCE = 20
 

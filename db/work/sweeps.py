@@ -1,10 +1,10 @@
 """Following every project's log from a position that commits together with the results."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from sqlalchemy import text, update
+from sqlalchemy import Executable, text, update
 
 from db.engine import Database, Transaction
 from db.projects.manage import share_project
@@ -13,9 +13,13 @@ from db.work.tables import sweep_positions
 STRETCH_ACTIONS = 2_000
 
 _BEHIND = text("""
-    SELECT t.project_id, t.position FROM project_totals t
-    LEFT JOIN sweep_positions s ON s.project_id = t.project_id AND s.sweep = :sweep
-    WHERE t.position > coalesce(s.position, 0) ORDER BY t.project_id
+    SELECT ahead.project_id, ahead.position FROM (
+        SELECT project_id, position FROM project_totals WHERE CAST(:leader AS text) IS NULL
+        UNION ALL
+        SELECT project_id, position FROM sweep_positions WHERE sweep = :leader
+    ) ahead
+    LEFT JOIN sweep_positions s ON s.project_id = ahead.project_id AND s.sweep = :sweep
+    WHERE ahead.position > coalesce(s.position, 0)
 """)
 _HOLD = text("""
     INSERT INTO sweep_positions AS s SELECT id, :sweep, 0 FROM projects WHERE id = :project
@@ -36,13 +40,24 @@ Sweeper: TypeAlias = Callable[[Transaction, Stretch], Awaitable[int]]
 
 
 async def sweep(db: Database, name: str, handle: Sweeper) -> int:
-    """Hands over each action once, in short transactions, and sums the counts. One project's failure stops no other."""
+    """Hands over each action once, in short transactions, and sums the counts."""
+    ends = await projects_behind(db, name)
+    return await for_each_project(ends, lambda project: sweep_project(db, name, handle, project, ends[project]))
+
+
+async def projects_behind(db: Database, name: str, leader: str | None = None) -> dict[int, int]:
+    """Each project in which the sweep is behind the log, or behind the sweep `leader`, with the position to reach."""
+    return {project: end for project, end in await db.rows(_BEHIND, sweep=name, leader=leader)}
+
+
+async def for_each_project(projects: Iterable[int], work: Callable[[int], Awaitable[int]]) -> int:
+    """Sums the counts. One project's failure stops no other."""
     count, failures = 0, []
-    for project, end in await db.rows(_BEHIND, sweep=name):
+    for project in sorted(projects):
         try:
-            count += await _sweep_project(db, name, handle, project, end)
+            count += await work(project)
         except Exception as error:
-            error.add_note(f"While sweeping project {project}.")
+            error.add_note(f"In project {project}.")
             failures.append(error)
     if failures:
         raise failures[0]
@@ -60,7 +75,10 @@ async def move_sweep(transaction: Transaction, name: str, project: int, position
     await transaction.run(update(sweep_positions).filter_by(project_id=project, sweep=name).values(position=position))
 
 
-async def _sweep_project(db: Database, name: str, handle: Sweeper, project: int, end: int) -> int:
+async def sweep_project(
+    db: Database, name: str, handle: Sweeper, project: int, end: int, next_stop: Executable | None = None
+) -> int:
+    """`next_stop` finds the first place at or after `:position` where a stretch may end."""
     count = through = 0
     while through < end:
         async with db.transaction() as transaction:
@@ -68,6 +86,8 @@ async def _sweep_project(db: Database, name: str, handle: Sweeper, project: int,
             if after is None or after >= end:
                 break
             through = min(end, after + STRETCH_ACTIONS)
+            if next_stop is not None and through < end:
+                through = min(end, await transaction.value(next_stop, project=project, position=through) or end)
             count += await handle(transaction, Stretch(project, after, through))
             await move_sweep(transaction, name, project, through)
     return count

@@ -24,16 +24,19 @@ _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
 async def run(bench):
-    rounds, cycles = bench.sized((5, 800), quick=(3, 128))
+    rounds, cycles = bench.sized((5, 600), quick=(3, 128))
     async with (
         bench.database() as database,
         serving(database) as (site, _),
         program(bare, database.url) as baseline,
+        program(bare, database.url, "cached") as tuned,
     ):
         await bare.install(database)
         project = await large_project(database, bare.TASKS)
         tokens = [(await site.client(f"mapper {n}")).token for n in range(CLIENTS)]
-        urls = {"ours": site.url, "bare": (await baseline.stdout.readline()).decode().strip()}
+        urls = {"ours": site.url}
+        for name, process in (("bare", baseline), ("cached", tuned)):
+            urls[name] = (await process.stdout.readline()).decode().strip()
         for url in urls.values():
             await _load(url, tokens, project, cycles // 2)
         watch, own_cpu = Stopwatch(), time.process_time()
@@ -42,9 +45,11 @@ async def run(bench):
             for name in in_turns(urls, lap):
                 await watch.time(name, _load(urls[name], tokens, project, cycles))
         own_cpu = time.process_time() - own_cpu
-        for table in ("actions", "bare.actions"):
-            assert await database.value(text(f"SELECT count(*) FROM {table}")) == 2 * (rounds * cycles + cycles // 2)
-    ours, theirs = (cycles / watch.median(name) for name in urls)
+        for table, servers in (("actions", 1), ("bare.actions", 2)):
+            assert await database.value(text(f"SELECT count(*) FROM {table}")) == servers * 2 * (
+                rounds * cycles + cycles // 2
+            )
+    ours, theirs, cached = (cycles / watch.median(name) for name in urls)
     return [
         Figure(
             f"lock and finish, {CLIENTS} clients",
@@ -54,6 +59,7 @@ async def run(bench):
             ours >= FACTOR * theirs,
             f"bare {theirs:,.0f} cycles/s",
         ),
+        for_comparison("bare with its parsing and validation cached", f"{cached:,.0f} cycles/s"),
         for_comparison("the load generator's CPU", f"{own_cpu / sum(map(sum, watch.laps.values())):.0%} of a core"),
     ]
 

@@ -96,7 +96,7 @@ async def test_an_owner_restores_every_table_and_work_goes_on(database, cluster_
     assert file.stat().st_mode & 0o777 == 0o600
     assert os.listdir(file.parent) == [file.name]
     saved = everything(database.url)
-    assert all(saved[name] for name in ("actions", "task_heads", "task_reports", "messages", "server_secrets"))
+    assert all(saved[name] for name in ("actions", "task_heads", "task_reports", "messages", "server_facts"))
     with owned_database(cluster_url) as url:
         restore(at(url), file)
         assert everything(url) == saved
@@ -125,7 +125,7 @@ async def test_a_database_that_was_served_while_empty_is_accepted(database, targ
     async with running_site(database):
         await run_jobs(database)
     assert run(database.url, "SELECT count(*) > 0 FROM module_runs") == [(True,)]
-    run(target, "INSERT INTO users (name) VALUES ('Ana'); INSERT INTO server_secrets VALUES ('signing', 'kept')")
+    run(target, "INSERT INTO users (name) VALUES ('Ana'); INSERT INTO server_facts VALUES ('signing', 'kept')")
     back_up(at(target), file)
     restore(at(database.url), file)
     assert everything(database.url) == everything(target)
@@ -234,7 +234,7 @@ def test_a_full_disk_leaves_nothing(database_url, file):
 
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_data(database_url, target, file):
-    run(database_url, "INSERT INTO server_secrets SELECT n, repeat(md5(n::text), 30) FROM generate_series(1, 1e5) n")
+    run(database_url, "INSERT INTO server_facts SELECT n, repeat(md5(n::text), 30) FROM generate_series(1, 1e5) n")
     tracemalloc.start()
     try:
         back_up(at(database_url), file)

@@ -1,6 +1,6 @@
 """A minimal Strawberry endpoint: one read and one insert per request, with no sign-in and no rules.
 
-As a program, it takes a database URL, prints its address and serves.
+As a program, it takes a database URL and perhaps the word "cached", prints its address and serves.
 """
 
 import random
@@ -11,6 +11,7 @@ import strawberry
 import uvicorn
 from sqlalchemy import text
 from strawberry.asgi import GraphQL
+from strawberry.extensions import ParserCache, ValidationCache
 
 from db.engine import Database
 
@@ -49,7 +50,7 @@ class Payload:
     task: Task
 
 
-def application(database):
+def application(database, cached):
     async def act(project, task, state):
         number = await database.value(_READ, project=project, task=task)
         await database.run(_INSERT, project=project, task=number, state=state)
@@ -69,12 +70,12 @@ def application(database):
         async def finish_task(self, project: int, task: int) -> Payload:
             return await act(project, task, "TO_CHECK")
 
-    return GraphQL(strawberry.Schema(Query, Mutation))
+    return GraphQL(strawberry.Schema(Query, Mutation, extensions=[ParserCache, ValidationCache] if cached else []))
 
 
 if __name__ == "__main__":
     config = uvicorn.Config(
-        application(Database(sys.argv[1])),
+        application(Database(sys.argv[1]), cached="cached" in sys.argv[2:]),
         lifespan="off",
         log_level="warning",
         access_log=False,
