@@ -52,7 +52,7 @@ def spoilt(kind, good, most):
         case GraphQLList():
             good = good or [None]
             items = spoilt(kind.of_type, good[0], most)
-            return [[], *([item, *good[1:]] for item in items), *[good * 2, [*good, None], good * 1_001][: most - 1]]
+            return [*([item, *good[1:]] for item in items), *[[], good * 2, [*good, None], good * 1_001][: most - 1]]
         case GraphQLInputObjectType(name="AreaInput"):
             return [{}, *({"geojson": each} for each in _GEOJSON[:most]), *({"file": each} for each in _FILES[:most])]
         case GraphQLInputObjectType():
