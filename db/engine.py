@@ -65,6 +65,11 @@ def among(column: ColumnElement[Any], ids: Iterable[int] | ColumnElement[Any]) -
     return column == any_(cast(hidden, ARRAY(BigInteger)))
 
 
+def array_text(numbers: Iterable[int]) -> str:
+    """A long list as one value, which the driver passes on without looking at each item."""
+    return f"{{{','.join(map(str, numbers))}}}"
+
+
 def plus_zero(column: ColumnElement[int]) -> tuple[ColumnElement[int], ColumnElement[bool]]:
     """The expression and the condition that open an index on `column + 0`, and close those on the column."""
     expression = column + literal_column("0", Integer)

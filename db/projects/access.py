@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select, text
+from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select
 
-from db.engine import AnyRow, Runner, among
+from db.engine import AnyRow, Runner, among, array_text
 from db.errors import ErrorCode, Refusal
 
 
@@ -69,21 +69,23 @@ def require_taking_part(rights: Rights) -> None:
         raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from this project.")
 
 
-_STILL_ALLOWED = text("""
-    SELECT wanted.id, t.id IS NOT NULL OR wanted.id = 0,
-           EXISTS (SELECT FROM project_access(t.user_id) WHERE project_id = :project)
-    FROM unnest(CAST(:tokens AS integer[])) wanted (id) LEFT JOIN tokens t ON t.id = wanted.id AND t.expires_at > now()
-""")
+# What exists for visitors exists for everyone, so a public project needs the rule asked only once.
+_SHUT_OUT = """
+    SELECT json_agg(json_build_array(id, valid)) FROM (
+        SELECT wanted.id, t.id IS NOT NULL OR wanted.id = 0 AS valid, t.user_id
+        FROM unnest(CAST(%(tokens)s AS integer[])) wanted (id)
+        LEFT JOIN tokens t ON t.id = wanted.id AND t.expires_at > now()
+    ) watchers
+    WHERE NOT CASE WHEN NOT valid THEN false
+                   WHEN EXISTS (SELECT FROM project_access(NULL) WHERE project_id = %(project)s) THEN true
+                   ELSE EXISTS (SELECT FROM project_access(user_id) WHERE project_id = %(project)s) END
+"""
 
 
 async def shut_out(db: Runner, project: int, tokens: Sequence[int | None]) -> dict[int | None, Refusal]:
     """Those of the tokens (None: not signed in) that no longer open the project, each with the reason."""
-    rows = await db.rows(_STILL_ALLOWED, project=project, tokens=[token or 0 for token in tokens])
-    return {
-        token or None: no_such_project() if valid else token_revoked()
-        for token, valid, visible in rows
-        if not (valid and visible)
-    }
+    rows = await db.call(_SHUT_OUT, project=project, tokens=array_text(token or 0 for token in tokens))
+    return {token or None: no_such_project() if valid else token_revoked() for token, valid in rows or ()}
 
 
 def token_revoked() -> Refusal:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from sqlalchemy import func, insert, select, text, update
 
-from db.engine import Runner, among
+from db.engine import Runner, among, array_text
 from db.work.tables import work_queue
 
 MAX_ATTEMPTS = 5
@@ -16,7 +16,6 @@ BATCH_COST = 200
 """A batch holds rows whose costs add up to this."""
 
 _FIRST_PAUSE = timedelta(seconds=5)
-# The ids go as one text, which the driver passes on without looking at each.
 _FINISH = text("SELECT finish_work(:claim, CAST(:batch AS bigint[]))")
 _CLAIM = text("""
     SELECT json_agg(json_build_array(id, task, entity, record_id, params, attempts) ORDER BY id)
@@ -67,7 +66,7 @@ async def renew_claim(db: Runner, claim: UUID, batch: Sequence[Work], lease: tim
 
 
 async def finish_work(db: Runner, claim: UUID, batch: Sequence[Work]) -> None:
-    await db.run(_FINISH, claim=claim, batch=f"{{{','.join(str(work.id) for work in batch)}}}")
+    await db.run(_FINISH, claim=claim, batch=array_text(work.id for work in batch))
 
 
 async def fail_work(db: Runner, claim: UUID, work: Work, error: str) -> None:

@@ -24,6 +24,7 @@ POLL_SECONDS = 5
 _SHARED_SECONDS = 2
 _PAUSE_PER_WATCHER = 0.0001
 _LONGEST_PAUSE = 0.2
+_WOKEN_AT_ONCE = 100
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ class Feed:
         self._project = project
         self._position = position
         self._recent: dict[int, Batch] = {}
-        self._moved = asyncio.Event()
+        self._waiting: list[asyncio.Future[None]] = []
         self.watchers: set[Watcher] = set()
         self.wake = asyncio.Event()
         self.pump = asyncio.create_task(self._pump())
@@ -65,7 +66,8 @@ class Feed:
             if watcher.refusal:
                 raise watcher.refusal
             if after >= self._position:
-                await self._moved.wait()
+                self._waiting.append(moved := asyncio.get_running_loop().create_future())
+                await moved
                 continue
             batch = self._recent.get(after)
             # An older batch might hold a text that was redacted before this watcher came.
@@ -84,6 +86,7 @@ class Feed:
     async def _pump(self) -> None:
         while True:
             self.wake.clear()
+            started = time.monotonic()
             try:
                 more = await self._advance()
             except Exception as error:
@@ -93,7 +96,8 @@ class Feed:
                 continue
             if not more:
                 # The more there are to send to, the more it pays to gather actions into one frame.
-                await asyncio.sleep(min(_LONGEST_PAUSE, 0.01 + len(self.watchers) * _PAUSE_PER_WATCHER))
+                pause = min(_LONGEST_PAUSE, 0.01 + len(self.watchers) * _PAUSE_PER_WATCHER)
+                await asyncio.sleep(started + pause - time.monotonic())
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL_SECONDS):
                         await self.wake.wait()
@@ -111,6 +115,18 @@ class Feed:
             self._position = actions[-1].position
             self._recent[start] = Batch(self._position, actions, now)
         if actions or refusals:
-            self._moved.set()
-            self._moved = asyncio.Event()
+            await self._wake_watchers(self._recent.get(start))
+        else:
+            self._waiting = [moved for moved in self._waiting if not moved.done()]
         return len(actions) == MAX_FRAME_ACTIONS
+
+    async def _wake_watchers(self, batch: Batch | None) -> None:
+        """A few at a time, so that requests get their turn, and most watchers find their frame made already."""
+        waiting, self._waiting = self._waiting, []
+        for first in range(0, len(waiting), _WOKEN_AT_ONCE):
+            for moved in waiting[first : first + _WOKEN_AT_ONCE]:
+                if not moved.done():
+                    moved.set_result(None)
+            await asyncio.sleep(0)
+            if batch and not first:
+                await batch.frames.settle(_LONGEST_PAUSE)

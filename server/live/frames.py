@@ -16,6 +16,11 @@ class Frames:
     def ready(self, selection: Hashable) -> str | None:
         return self._shared.get(selection)
 
+    async def settle(self, seconds: float) -> None:
+        """Waits for the frames that are being made, but no longer than this."""
+        if self._first:
+            await asyncio.wait([rendering for _, rendering in self._first.values()], timeout=seconds)
+
     async def render(
         self, selection: Hashable, token: int | None, execute: Callable[[], Coroutine[Any, Any, Rendering]]
     ) -> str:

@@ -12,8 +12,8 @@ from server.api.context import Context
 from server.routes.refusals import refusal_response
 from server.routes.web import graphiql_page
 from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_request, client_of, services_of
-from server.transport.errors import RequestError, explain
-from server.transport.operations import MalformedRequest, Operation, execute
+from server.transport.errors import UNAVAILABLE, RequestError, explain
+from server.transport.operations import MalformedRequest, Operation, execute, from_json
 from server.transport.sse import EVENTS, EventStream, last_events
 from server.transport.streams import results
 
@@ -61,7 +61,11 @@ async def _answer(request: Request, accept: str, media_type: str) -> Response:
         return EventStream(request, client_of(request, session), results(operation, executor))
     if operation.kind is OperationType.SUBSCRIPTION:
         return _refuse(406, f"A subscription needs a WebSocket, or `Accept: {EVENTS}`.")
-    return _json(await execute(executor), 200, media_type)
+    result = await execute(executor)
+    codes = {error["extensions"]["code"] for error in result.get("errors", ())}
+    if codes == {UNAVAILABLE} and not any((result["data"] or {}).values()):
+        return _json({"errors": result["errors"]}, 503, media_type, {"retry-after": "1"})
+    return _json(result, 200, media_type)
 
 
 async def _body(request: Request, limit: int) -> bytearray:
@@ -84,16 +88,14 @@ def _query_parameters(request: Request) -> dict[str, Any]:
 
 def _parse(text: bytearray | str) -> Any:
     try:
-        return orjson.loads(text)
+        return from_json(text)
     except orjson.JSONDecodeError as error:
         raise MalformedRequest(f"The request is not valid JSON: {error}.") from None
 
 
 def _refuse(status: int, message: str, **headers: str) -> Response:
-    response = _json({"errors": [{"message": message, "extensions": {"code": ErrorCode.INVALID_INPUT}}]}, status)
-    response.headers.update(headers)
-    return response
+    return _json({"errors": explain(MalformedRequest(message))}, status, _JSON, headers)
 
 
-def _json(body: object, status: int, media_type: str = _JSON) -> Response:
-    return Response(orjson.dumps(body), status, _HEADERS, f"{media_type}; charset=utf-8")
+def _json(body: object, status: int, media_type: str, headers: dict[str, str] | None = None) -> Response:
+    return Response(orjson.dumps(body), status, _HEADERS | (headers or {}), f"{media_type}; charset=utf-8")

@@ -1,6 +1,7 @@
 """From a request's text to its result. Each distinct text is parsed and validated once."""
 
 import functools
+import gc
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Any, cast
@@ -22,12 +23,14 @@ from strawberry.execution import optimized_is_awaitable
 from server.api.context import Context
 from server.api.schema import schema
 from server.transport.errors import RequestError, explain, explain_field, too_large
-from server.transport.pricing import limit_cost, limit_size
+from server.transport.pricing import limit_cost, limit_lists, limit_size
 
 MAX_QUERY_CHARACTERS = 100_000
 MAX_QUERY_TOKENS = 15_000
 MAX_REPLY_CHARACTERS = 10_000_000
 _CACHED_CHARACTERS = 5_000
+_BYTES_PER_COLLECTION = 20 * 2**20
+_uncollected_bytes = 0
 
 SCHEMA = schema._schema
 _is_awaitable: Any = optimized_is_awaitable
@@ -72,6 +75,7 @@ class Operation:
         name = request.get("operationName") or None
         if (definition := get_operation_ast(document, name)) is None:
             raise RequestError([GraphQLError("`operationName` must name one of the document's operations.")])
+        limit_lists(SCHEMA, definition, request.get("variables") or {})
         return cls(document, definition.operation, name, request.get("variables"))
 
     def executor(self, context: Context, root: object = None) -> MeteredExecutor:
@@ -111,6 +115,16 @@ async def execute(executor: MeteredExecutor) -> dict[str, Any]:
     return {"data": result.data}
 
 
+def from_json(text: bytes | bytearray | str) -> Any:
+    """An executor refers to itself, so its variables wait for the collector, which counts objects and not bytes."""
+    global _uncollected_bytes
+    if _uncollected_bytes > _BYTES_PER_COLLECTION:
+        _uncollected_bytes = 0
+        gc.collect()
+    _uncollected_bytes += len(text)
+    return orjson.loads(text)
+
+
 def to_json(value: object) -> str:
     return orjson.dumps(value).decode()
 
@@ -123,6 +137,9 @@ def _document(query: str) -> DocumentNode:
         limit_size(document)
         errors = validate(SCHEMA, document, max_errors=20)
     except GraphQLError as error:
+        # The parser's own limits, on tokens and on nesting.
+        if error.message.endswith("Parsing aborted."):
+            raise too_large(error.message.removeprefix("Syntax Error: ")) from None
         errors = [error]
     except RecursionError:
         raise too_large("The query is nested too deeply.") from None

@@ -11,6 +11,8 @@ from graphql import (
     FragmentDefinitionNode,
     FragmentSpreadNode,
     GraphQLField,
+    GraphQLInputObjectType,
+    GraphQLList,
     GraphQLSchema,
     InlineFragmentNode,
     OperationDefinitionNode,
@@ -18,6 +20,8 @@ from graphql import (
     Visitor,
     get_argument_values,
     get_named_type,
+    get_nullable_type,
+    type_from_ast,
     visit,
 )
 
@@ -29,6 +33,7 @@ MAX_ALIASES = 50
 MAX_COST = 100_000
 MAX_SELECTIONS = 1_000
 MAX_REPEATS = 100
+MAX_LIST_ITEMS = 50_000
 
 _PAGED = ("nodes", "edges")
 _INTROSPECTION_COST = {"__schema": 30_000, "__type": 1_000}
@@ -55,6 +60,26 @@ def limit_size(document: DocumentNode) -> None:
     for name, count in census.names.most_common(1):
         if count > MAX_REPEATS:
             raise too_large(f"The document has `{name}` more than {MAX_REPEATS} times.")
+
+
+def limit_lists(schema: GraphQLSchema, operation: OperationDefinitionNode, variables: Mapping[str, Any]) -> None:
+    """Comes before coercion, which visits every item. What lies inside a JSON or GeoJSON value does not count."""
+    waiting: list[tuple[Any, Any]] = [
+        (type_from_ast(schema, definition.type), value)
+        for definition in operation.variable_definitions or ()
+        if isinstance(value := variables.get(definition.variable.name.value), list | dict)
+    ]
+    items = 0
+    while waiting:
+        kind, value = waiting.pop()
+        kind = get_nullable_type(kind)
+        if isinstance(kind, GraphQLList):
+            values = value if isinstance(value, list) else [value]
+            if (items := items + len(values)) > MAX_LIST_ITEMS:
+                raise too_large(f"The variables' lists have more than {MAX_LIST_ITEMS:,} items.")
+            waiting += ((kind.of_type, each) for each in values)
+        elif isinstance(kind, GraphQLInputObjectType) and isinstance(value, dict):
+            waiting += ((field.type, value[name]) for name, field in kind.fields.items() if name in value)
 
 
 @dataclass
