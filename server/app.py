@@ -15,6 +15,7 @@ from db.engine import Database
 from db.errors import DatabaseUnavailable, Refusal
 from db.signals import listen
 from jobs.runner import Jobs, jobs_database
+from server.lanes import Lanes
 from server.live.hub import Hub
 from server.live.summaries import Summaries
 from server.metrics import Measured, Metrics
@@ -60,7 +61,10 @@ def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
             background.append(asyncio.create_task(jobs.work()))
         try:
             with told_to_stop() as stopping:
-                services = Services(settings, db, hub, summaries, throttle, jobs, signer, metrics, listening, stopping)
+                lanes = Lanes(settings.pool_size)
+                services = Services(
+                    settings, db, hub, summaries, throttle, lanes, jobs, signer, metrics, listening, stopping
+                )
                 log.info("Started", extra={"jobs": with_jobs, "pool_size": settings.pool_size})
                 yield {"services": services}
         finally:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from db.engine import Database
 from jobs.runner import Jobs
+from server.lanes import Lanes
 from server.live.hub import Hub
 from server.live.summaries import Summaries
 from server.metrics import Metrics
@@ -20,6 +21,7 @@ class Services:
     hub: Hub
     summaries: Summaries
     throttle: Throttle
+    lanes: Lanes
     jobs: Jobs
     signer: Signer
     metrics: Metrics

@@ -12,7 +12,7 @@ from psycopg.sql import SQL, Identifier
 
 from db.backups import archive, catalog
 from db.backups.archive import Contents, Progress, SavedSequence, SavedTable
-from db.embedded.cluster import data_folder
+from db.embedded import has_database
 from db.errors import SetupError
 from db.migrate import SCHEMA_LOCK, plain_connection, require_known
 from db.opening import DatabaseSettings, reachable_database
@@ -23,7 +23,7 @@ _ROWS_PER_REPORT = 5000
 def back_up(settings: DatabaseSettings, path: Path, progress: Progress = lambda *_: None) -> Contents:
     """Saves one snapshot in a new file. It changes nothing, so an older schema is saved as it is."""
     try:
-        if not settings.database_url and not data_folder(settings.data_dir.expanduser() / "postgres").exists():
+        if not settings.database_url and not has_database(settings.data_dir):
             raise SetupError(f"There is no database in {settings.data_dir} yet, so there is nothing to back up.")
         with _new_file(path) as file, reachable_database(settings) as url, _snapshot(url) as connection:
             return save(connection, file, progress)

@@ -60,6 +60,10 @@ def running_url(data_dir: Path) -> str | None:
         return address.url if address.answers() else None
 
 
+def has_database(data_dir: Path) -> bool:
+    return data_folder(_home(data_dir)).exists()
+
+
 def _home(data_dir: Path) -> Path:
     return data_dir.expanduser().resolve() / "postgres"
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from db.errors import ErrorCode, Refusal
 from db.mapping.model import ActionKind, Lock, Task, TaskState
-from db.projects.access import Rights
+from db.projects.access import Rights, require_taking_part
 from db.projects.projects import ProjectStatus
 
 MAX_BATCH = 100
@@ -69,8 +69,7 @@ def expire(task: Task) -> Step:
 
 def admit(kind: ActionKind, who: Standing) -> None:
     """The part of the rules that is the same for every task."""
-    if not who.rights.may_take_part:
-        raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from working on this project.")
+    require_taking_part(who.rights)
     if who.status is not ProjectStatus.PUBLISHED:
         status = "a draft. Publish it first" if who.status is ProjectStatus.DRAFT else "archived"
         raise Refusal(ErrorCode.WRONG_STATE, f"The project is {status}.", "project")

@@ -10,8 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from db.engine import Runner
 from db.exports.files import contributors_csv, history_csv, tasks_geojson
+from server.lanes import turn_in
 from server.routes.addresses import Resource
-from server.routes.lanes import lanes_of, turn_in
 from server.routes.visits import Visit, admit, number_in, project_routes
 
 _FILES: dict[str, tuple[Callable[[Runner, int], AsyncIterator[str]], str]] = {
@@ -42,7 +42,7 @@ class _Download(StreamingResponse):
             yield piece
 
     async def _next_piece(self) -> str | None:
-        async with turn_in(lanes_of(self._visit.services).files):
+        async with turn_in(self._visit.services.lanes.files):
             piece = await anext(self._pieces, None)
             # After the read, or a project that was deleted meanwhile would look like a short one.
             await self._visit.check_again()

@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from db.exports.outlines import get_outline
+from server.lanes import turn_in
 from server.routes.addresses import Resource
-from server.routes.lanes import lanes_of, turn_in
 from server.routes.visits import admit, number_in, project_routes
 
 # GPX has no longitude 180, and -180 would draw a line round the world.
@@ -60,7 +60,7 @@ async def _outline(draw: Callable[[str, shapely.MultiPolygon], Element], media_t
     project, task = number_in(request, "project"), number_in(request, "task")
     visit = await admit(request, Resource.outline(project, task))
     name = f"Project {project}, task {task}"
-    async with turn_in(lanes_of(visit.services).files):
+    async with turn_in(visit.services.lanes.files):
         outline = await get_outline(visit.services.db, project, task)
         document = await asyncio.to_thread(lambda: tostring(draw(name, outline), "utf-8", xml_declaration=True))
     return Response(document, headers=visit.headers, media_type=media_type)

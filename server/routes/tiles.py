@@ -13,8 +13,8 @@ from db.geometry.tiles import MAX_LATITUDE, Tile
 from db.projects.access import no_such_project
 from db.projects.projects import get_projects
 from server.editors import view_of
+from server.lanes import turn_in
 from server.routes.addresses import Resource
-from server.routes.lanes import lanes_of, turn_in
 from server.routes.visits import Visit, admit, number_in, project_routes
 
 # A unit is 4 cm here, so maps can enlarge these tiles and need ask for no deeper ones.
@@ -50,7 +50,7 @@ _RECENT = RecentTiles(_KEPT_BYTES)
 async def _tile(with_state: bool, request: Request) -> Response:
     visit = await admit(request, Resource.tiles(number_in(request, "project"), with_state))
     tile = checked_tile(*(number_in(request, name) for name in "zxy"))
-    db, lanes = visit.services.db, lanes_of(visit.services)
+    db, lanes = visit.services.db, visit.services.lanes
     async with turn_in(lanes.checks):
         version = await tiles_version(db, visit.project, with_state)
     compressed = _takes_gzip(request)
@@ -90,7 +90,7 @@ def _takes_gzip(request: Request) -> bool:
 async def _tile_json(with_state: bool, request: Request) -> Response:
     resource = Resource.tiles(number_in(request, "project"), with_state)
     visit = await admit(request, resource)
-    async with turn_in(lanes_of(visit.services).checks):
+    async with turn_in(visit.services.lanes.checks):
         project = (await get_projects(visit.services.db, [visit.project])).get(visit.project)
     if project is None:
         raise no_such_project()

@@ -9,8 +9,8 @@ from starlette.routing import Route
 
 from db.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.projects.access import shut_out
+from server.lanes import turn_in
 from server.routes.addresses import PREFIXES, Resource
-from server.routes.lanes import lanes_of, turn_in
 from server.routes.refusals import refusal_response
 from server.services import Services
 from server.throttle import Client, Throttled
@@ -38,7 +38,7 @@ class Visit:
 async def admit(request: Request, resource: Resource) -> Visit:
     services = services_of(request)
     key = request.path_params.get("key")
-    async with turn_in(lanes_of(services).checks):
+    async with turn_in(services.lanes.checks):
         client, token = await _bearer(request) if key is None else _key_holder(request, resource, key)
         refusals = await shut_out(services.db, resource.project, [token, None])
     if token in refusals:

@@ -109,6 +109,7 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
         return seen
 
     async def meddle(client):
+        await site.database.run(text("DELETE FROM folders"))
         replies = await answers(client, walk.operations("mutation"))
         assert SECRET not in json.dumps(list(replies.values()))
         return refusals(replies)

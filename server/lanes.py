@@ -3,11 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from weakref import WeakKeyDictionary
 
-from db.engine import POOL_WAIT_SECONDS, Database
+from db.engine import POOL_WAIT_SECONDS
 from db.errors import DatabaseUnavailable
-from server.services import Services
 
 
 class Lanes:
@@ -15,15 +13,6 @@ class Lanes:
 
     def __init__(self, pool_size: int) -> None:
         self.checks, self.tiles, self.files = (asyncio.Semaphore(max(1, pool_size // 5)) for _ in range(3))
-
-
-_LANES: WeakKeyDictionary[Database, Lanes] = WeakKeyDictionary()
-
-
-def lanes_of(services: Services) -> Lanes:
-    if services.db not in _LANES:
-        _LANES[services.db] = Lanes(services.settings.pool_size)
-    return _LANES[services.db]
 
 
 @asynccontextmanager
