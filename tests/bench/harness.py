@@ -70,10 +70,10 @@ def open_bench(quick):
 
 
 @asynccontextmanager
-async def serving(database, database_url=None):
+async def serving(database, database_url=None, *arguments):
     """One `mapledger serve` process with no rate limit, as its site and its psutil.Process."""
     # In threads, because the server may reach its database through a relay on this event loop.
-    server = server_process(database_url=database_url or database.url)
+    server = server_process(*arguments, database_url=database_url or database.url)
     async with AsyncExitStack() as stack:
         process = await asyncio.to_thread(server.__enter__)
         stack.push_async_callback(asyncio.to_thread, server.__exit__, None, None, None)

@@ -17,7 +17,7 @@ async def run(bench):
     async with (
         bench.database() as database,
         counting_relay(database.url) as relay,
-        serving(database, relay.url) as (site, _),
+        serving(database, relay.url, "--no-jobs") as (site, _),
     ):
         project = await large_project(database, 1_000)
         mapper, checker = await site.client("mapper"), await site.client("checker")
