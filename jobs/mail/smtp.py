@@ -14,6 +14,11 @@ from jobs.settings import SmtpSettings
 _TIMEOUT_SECONDS = 60
 # "Closing down" and "sign in first" can answer any command, and say nothing about the recipient.
 _SERVER_FAULTS = (421, 530)
+# Servers often hold back a refusal of the client or the sender until they are told the recipient.
+_OUR_SETUP = re.compile(r"relay|sender|authenticat|verified", re.IGNORECASE)
+# RFC 3463's codes for a mailbox that does not exist or takes no mail, and for a refusal by policy.
+_MAILBOX_CODE = re.compile(r"[45]\.(1\.[1236]|2\.\d+)\b")
+_POLICY_CODE = re.compile(r"[45]\.7\.\d")
 
 
 class NotAccepted(Exception):
@@ -21,8 +26,11 @@ class NotAccepted(Exception):
 
     def __init__(self, reply: SMTPResponseException, address: str) -> None:
         # Errors are logged and stored, where an address could not be erased.
-        super().__init__(f"{reply.code} {re.sub(re.escape(address), 'the address', reply.message, flags=re.I)}")
-        self.server_busy = isinstance(reply, SMTPDataError) and reply.code < 500
+        words = re.sub(re.escape(address), "the address", reply.message, flags=re.IGNORECASE)
+        super().__init__(f"{reply.code} {words}")
+        held_back = reply.code < 500 if isinstance(reply, SMTPDataError) else _POLICY_CODE.match(words)
+        self.blameless = bool(held_back or _OUR_SETUP.search(words)) and not _MAILBOX_CODE.match(words)
+        """The fault is not the recipient's or the mail's, so it waits until an operator has mended it."""
 
 
 class MailServer:

@@ -31,7 +31,7 @@ async def run(db: Database, settings: JobSettings) -> int:
                 await server.send(recipient.address, mail)
             except NotAccepted as refusal:
                 faults.append(f"user {recipient.user}: {refusal}")
-                if refusal.server_busy:
+                if refusal.blameless:
                     await outbox.postpone(db, recipient)
                 else:
                     await outbox.record_refusal(db, recipient, notifications)

@@ -327,7 +327,7 @@ async def test_nothing_is_lost_while_the_server_is_down_or_unsafe(down):
 
 async def test_a_refused_recipient_stops_nobody_and_is_given_up(scene):
     ann, bob = await scene.subscriber("ann"), await scene.subscriber("bob")
-    scene.inbox.replies["ann@example.org"] = "550 <ann@example.org> is unknown"
+    scene.inbox.replies["ann@example.org"] = "550 5.1.1 <ann@example.org> is not in the relay recipient table"
     await scene.tell(ann, "lost")
     for _ in range(MAX_REFUSALS):
         await scene.wait("22 hours")
@@ -346,12 +346,20 @@ async def test_a_refused_recipient_stops_nobody_and_is_given_up(scene):
 
 async def test_the_servers_own_trouble_is_not_held_against_a_recipient(scene):
     await scene.tell(await scene.subscriber("ann"), "kept")
-    for replies, busy in (({"ann@example.org": "530 Sign in first"}, None), ({}, "452 The disk is full")):
-        scene.inbox.replies, scene.inbox.busy = replies, busy
-        assert (busy or "530 Sign in first") in (await scene.run())[0]
+    for to_recipient, to_content in (
+        ("530 Sign in first", None),
+        ("554 5.7.1 Relay access denied", None),
+        ("550 relay not permitted", None),
+        ("554 5.7.1 Client host rejected", None),
+        ("450 4.1.8 Sender address rejected", None),
+        ("250 OK", "452 The disk is full"),
+        ("250 OK", "554 The From address is not verified"),
+    ):
+        scene.inbox.replies, scene.inbox.busy = {"ann@example.org": to_recipient}, to_content
+        assert (to_content or to_recipient) in (await scene.run())[0]
         assert await scene.database.value(text("SELECT refusals FROM mail_addresses")) == 0
+        await scene.wait("5 minutes")
     scene.inbox.busy = None
-    await scene.wait("5 minutes")
     assert await scene.phrases() == [["kept"]]
 
 
