@@ -8,6 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from db.errors import ErrorCode, Refusal
+from db.geometry.cleaning import MAX_VERTICES
 from server.api.context import Context
 from server.routes.refusals import refusal_response
 from server.routes.web import graphiql_page
@@ -18,6 +19,8 @@ from server.transport.sse import EVENTS, EventStream, last_events
 from server.transport.streams import results
 
 MAX_BODY_BYTES = 25 * 2**20
+# Room for the largest area: an array for each vertex, and a few arrays and objects for each task.
+MAX_BODY_CONTAINERS = 2_500_000
 
 _JSON = "application/json"
 _GRAPHQL_JSON = "application/graphql-response+json"
@@ -78,6 +81,13 @@ async def _body(request: Request, limit: int) -> bytearray:
         body += chunk
         if len(body) > limit:
             raise refusal
+    # Parsed, each takes some fifty times its size as text.
+    if body.count(b"[") + body.count(b"{") > MAX_BODY_CONTAINERS:
+        raise Refusal(
+            ErrorCode.TOO_LARGE,
+            f"The request's body has more than {MAX_BODY_CONTAINERS:,} arrays and objects. "
+            f"An area may have {MAX_VERTICES:,} vertices.",
+        )
     return body
 
 

@@ -22,7 +22,7 @@ from tests.world import box, new_project
 pytestmark = pytest.mark.slow
 
 MB = 2**20
-MEMORY_CAP = 1_200 * MB
+MEMORY_CAP = 800 * MB
 LONG = "x" * (20 * MB)
 MANY = 50_000
 PING = "{ __typename }"
@@ -237,7 +237,8 @@ AREAS = {
         "layout: FEATURES",
         "200,000",
     ),
-    "vertices": (lambda: {"geojson": _polygon([[0, 0], [1, 0], [1, 1]] * 1_300_000)}, "", "1,000,000"),
+    "vertices": (lambda: {"geojson": _polygon([[0, 0], [1, 0], [1, 1]] * 400_000)}, "", "1,000,000 vertices"),
+    "arrays": (lambda: {"geojson": _polygon([[0, 0], [1, 0], [1, 1]] * 1_300_000)}, "", "2,500,000 arrays"),
     "properties": (lambda: {"geojson": _features([_SQUARE], note=LONG)}, "", "100,000 bytes"),
     "crossings": (lambda: {"geojson": _scribble()}, "", "50,000 times"),
     "close edges": (
