@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 from base64 import urlsafe_b64encode
+from unittest.mock import patch
 
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -18,7 +19,9 @@ from tests.production.processes import launched
 from tests.servers import Site, environment, http_client
 
 CODE = urlsafe_b64encode(random.Random(1).randbytes(32)).decode().rstrip("=")
-KEY = Signer("secret").sign("tiles", [1, 2])
+# A key holds the time, and test names must be the same in every worker.
+with patch("time.time", return_value=1_800_000_000):
+    KEY = Signer("secret").sign("tiles", [1, 2])
 PASSWORD = "correct h@rse\\battery"
 UUID = "6f1c2a9e-53b7-4d0a-9c41-0e8d7b3a5f26"
 QUOTING = """
