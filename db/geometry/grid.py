@@ -73,20 +73,21 @@ _GRID = f"""
         WHERE NOT ST_IsEmpty(shape) AND block.x0 <= block.x1 AND block.y0 <= block.y1
     ),
     cells AS (
-        SELECT x, y, ST_Collect(ST_Multi(CASE WHEN solid OR NOT :clip THEN square ELSE shape END)) AS shapes
-        FROM (SELECT * FROM pieces WHERE solid OR (x0 = x1 AND y0 = y1) OFFSET 0) AS leaf,
-            generate_series(x0, x1) AS x, generate_series(y0, y1) AS y,
-            LATERAL (SELECT {_envelope("x", "y", "x", "y")} AS square OFFSET 0) AS tile
-        WHERE solid OR ST_Area(shape) > {HAIRLINE} * ST_Perimeter(square)
-            OR ST_Intersects(shape, ST_Expand(square, -{HAIRLINE}))
-        GROUP BY y, x
+        SELECT x, y, NULL AS shapes
+        FROM pieces, generate_series(x0, x1) AS x, generate_series(y0, y1) AS y WHERE solid
+      UNION ALL
+        -- Only a tile that no polygon fills can hold pieces of several.
+        SELECT x0, y0, ST_Collect(ST_Multi(shape)) FILTER (WHERE :clip)
+        FROM (SELECT * FROM pieces WHERE NOT solid AND x0 = x1 AND y0 = y1 OFFSET 0) AS leaf,
+            LATERAL (SELECT {_envelope("x0", "y0", "x0", "y0")} AS square OFFSET 0) AS tile
+        WHERE ST_Area(shape) > {HAIRLINE} * ST_Perimeter(square) OR ST_Intersects(shape, ST_Expand(square, -{HAIRLINE}))
+        GROUP BY y0, x0
     ),
     grid AS (
         SELECT row_number() OVER (ORDER BY y, x) AS number, x, y,
-            ST_Multi(ST_ForcePolygonCCW(
-                CASE WHEN ST_NumGeometries(shapes) = 1 OR NOT :clip THEN ST_GeometryN(shapes, 1)
-                     ELSE ST_UnaryUnion(shapes) END
-            )) AS geometry
+            ST_Multi(CASE WHEN shapes IS NULL THEN ST_Reverse({_envelope("x", "y", "x", "y")})
+                          WHEN ST_NumGeometries(shapes) = 1 THEN ST_ForcePolygonCCW(ST_GeometryN(shapes, 1))
+                          ELSE ST_ForcePolygonCCW(ST_UnaryUnion(shapes)) END) AS geometry
         FROM cells
     )"""
 
