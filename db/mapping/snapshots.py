@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select, text
+from sqlalchemy import select
 
 from db.accounts.users import User
-from db.engine import Runner, among
+from db.engine import Runner, among, array_text
 from db.mapping.model import TaskState
 from db.mapping.tables import project_totals
 from db.projects.access import no_such_project
@@ -16,24 +16,24 @@ _STATES = list(TaskState)
 _DIGIT = "CASE state " + " ".join(f"WHEN '{state}' THEN '{i}'" for i, state in enumerate(_STATES)) + " END"
 
 # As in `among`, the subquery lets PostgreSQL keep one plan.
-_ASKED = "project_id = ANY (CAST((SELECT CAST(:projects AS integer[])) AS integer[]))"
+_ASKED = "project_id = ANY (CAST((SELECT CAST(%(projects)s AS integer[])) AS integer[]))"
 _TASKS = "BETWEEN task_id(project, 1) AND task_id(project, 2147483647)"
 
-_NOW = text(f"""
+_NOW = f"""
     SELECT project, position, (
         SELECT string_agg({_DIGIT}, '')
         FROM (SELECT state FROM task_heads WHERE task_id {_TASKS} ORDER BY task_id) in_order
     )
     FROM (SELECT project_id AS project, position FROM project_totals WHERE {_ASKED}) ends
-""")
+"""
 
 # Times never decrease along the log, so the last position by a given time is found by halving.
-_AS_OF = text(f"""
+_AS_OF = f"""
     WITH RECURSIVE search (project, low, high) AS (
         SELECT project_id, 0, position FROM project_totals WHERE {_ASKED}
         UNION ALL
-        SELECT project, CASE WHEN at <= :moment THEN position ELSE low END,
-               CASE WHEN at <= :moment THEN high ELSE position - 1 END
+        SELECT project, CASE WHEN at <= %(moment)s THEN position ELSE low END,
+               CASE WHEN at <= %(moment)s THEN high ELSE position - 1 END
         FROM search, LATERAL (
             SELECT at, position FROM actions
             WHERE project_id = project AND position = high - (high - low) / 2 LIMIT 1
@@ -47,13 +47,10 @@ _AS_OF = text(f"""
         FROM tasks t WHERE id {_TASKS} AND born <= low ORDER BY id
     ), '')
     FROM search WHERE low = high
-""")
+"""
 
-
-_IF_VISIBLE = {
-    now: text(f"SELECT * FROM ({query}) s WHERE project IN (SELECT project_id FROM project_access(:viewer))")
-    for now, query in ((True, _NOW.text), (False, _AS_OF.text))
-}
+_AS_JSON = "SELECT json_agg(json_build_array(project, place, packed)) FROM ({}) snapshots (project, place, packed)"
+_VISIBLE = " WHERE project IN (SELECT project_id FROM project_access(CAST(%(viewer)s AS integer)))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,21 +98,23 @@ class Progress:
 
 async def all_tasks_states(db: Runner, user: User | None, project: int, as_of: datetime | None = None) -> TaskStates:
     """One consistent snapshot: now, or as it was at `as_of`."""
-    viewer = user.id if user else None
-    row = (
-        await db.row(_IF_VISIBLE[as_of is None], projects=[project], moment=as_of, viewer=viewer)
-        if 0 < project < 2**31
-        else None
-    )
-    if row is None:
-        raise no_such_project()
-    return TaskStates(*row[1:])
+    if 0 < project < 2**31:
+        for states in (await _snapshots(db, as_of, [project], _VISIBLE, viewer=user and user.id)).values():
+            return states
+    raise no_such_project()
 
 
 async def get_task_states(db: Runner, as_of: datetime | None, projects: Sequence[int]) -> dict[int, TaskStates]:
     """For projects that have passed the access rule."""
-    rows = await db.rows(_NOW if as_of is None else _AS_OF, projects=list(projects), moment=as_of)
-    return {project: TaskStates(position, packed) for project, position, packed in rows}
+    return await _snapshots(db, as_of, projects)
+
+
+async def _snapshots(
+    db: Runner, as_of: datetime | None, projects: Sequence[int], condition: str = "", **params: object
+) -> dict[int, TaskStates]:
+    statement = _AS_JSON.format(_NOW if as_of is None else _AS_OF) + condition
+    rows = await db.call(statement, projects=array_text(projects), moment=as_of, **params)
+    return {project: TaskStates(position, packed) for project, position, packed in rows or ()}
 
 
 async def get_progress(db: Runner, projects: Sequence[int]) -> dict[int, Progress]:
