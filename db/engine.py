@@ -28,6 +28,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 from sqlalchemy.util import await_, greenlet_spawn
 
 from db.errors import DatabaseUnavailable
+from db.gathering import Gathering
 
 T = TypeVar("T")
 AnyRow: TypeAlias = Row[*tuple[Any, ...]]
@@ -138,6 +139,7 @@ class Database(Runner):
     ) -> None:
         self.url = url
         self._timeout_seconds = timeout_seconds
+        self._gathering = Gathering()
         self.engine = create_async_engine(
             "postgresql+psycopg://",
             async_creator=lambda: open_connection(url, prepare=prepare),
@@ -163,6 +165,15 @@ class Database(Runner):
     async def call(self, sql: str, /, **params: Any) -> Any:
         with _outages_named():
             return await _within(self._timeout_seconds, greenlet_spawn(self._call_in_greenlet, sql, params))
+
+    async def call_gathered(self, sql: str, item: object, /, *, owner: int | None = None, **params: int) -> Any:
+        """This item's answer from a statement that turns the JSON array `%(items)s` into an array of answers.
+
+        Those who call with the same `params` at the same time share the statement, with one item for each owner.
+        """
+        return await self._gathering.ask(
+            (sql, *params.values()), lambda items: self.call(sql, items=items, **params), item, owner
+        )
 
     def _call_in_greenlet(self, sql: str, params: Mapping[str, Any]) -> Any:
         pooled = self.engine.pool.connect()
@@ -197,6 +208,7 @@ class Database(Runner):
         await self.run(select(1))
 
     async def close(self) -> None:
+        await self._gathering.close()
         await self.engine.dispose()
 
 

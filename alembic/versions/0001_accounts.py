@@ -59,11 +59,14 @@ def upgrade() -> None:
         PRIMARY KEY (user_id, key)
     );
 
+    CREATE FUNCTION retry_key_lock(actor integer, retry_key text) RETURNS bigint
+    LANGUAGE sql IMMUTABLE RETURN hashtextextended(retry_key, actor);
+
     -- Waits for a twin request that is under way, then says whether the key is still unused.
     CREATE FUNCTION claim_retry_key(actor integer, retry_key text) RETURNS boolean
     LANGUAGE plpgsql SET enable_seqscan = off AS $$
     BEGIN
-        PERFORM pg_advisory_xact_lock(hashtextextended(retry_key, actor));
+        PERFORM pg_advisory_xact_lock(retry_key_lock(actor, retry_key));
         RETURN NOT EXISTS (SELECT FROM retry_keys WHERE user_id = actor AND key = retry_key);
     END $$;
     """)

@@ -1,8 +1,8 @@
-"""Appending to the log in one round trip.
+"""Appending to the log in one round trip, for any number of callers.
 
-Locks are taken in one order: the project (shared), the retry key, the user, tasks ascending, and last the
-end of the log. The rules are decided beforehand, on a plain read. These functions only check that what was
-read still holds, and return null, with nothing written, when it does not.
+The rules are decided beforehand, on a plain read. These functions only check that what was read still holds.
+They wait for two locks: the project (shared), and then the end of its log, under which all its tasks stand still.
+A user or a retry key that is busy elsewhere is passed over, so that one caller never holds up the others.
 """
 
 from alembic import op
@@ -30,11 +30,10 @@ def upgrade() -> None:
         FROM project_access(actor) a JOIN projects p ON p.id = a.project_id
     $$;
 
-    -- All that one decision needs, from one snapshot. With null for the tasks, all that a pick needs.
-    CREATE FUNCTION read_situation(actor integer, project integer, wanted bigint[], retry_key text) RETURNS json
-    LANGUAGE plpgsql STABLE {BY_INDEX} AS $$
+    -- For each question, all that its decision needs, from one snapshot. With no tasks wanted, all that a pick needs.
+    CREATE FUNCTION read_situations(questions json) RETURNS json LANGUAGE plpgsql STABLE {BY_INDEX} AS $$
     BEGIN
-        RETURN (SELECT to_json(situation) FROM (
+        RETURN (SELECT json_agg((SELECT to_json(situation) FROM (
             SELECT s.*,
                 -- Each task, and whether the actor's last lock on it expired.
                 ARRAY(
@@ -57,23 +56,23 @@ def upgrade() -> None:
                 (SELECT json_build_array(encode(fingerprint, 'hex'), result) FROM retry_keys
                  WHERE user_id = actor AND key = retry_key) AS earlier
             FROM standings(actor) s WHERE s.project_id = project
-        ) situation);
+        ) situation) ORDER BY ordinality)
+        FROM ROWS FROM (
+            json_to_recordset(questions) AS (actor integer, project integer, wanted bigint[], retry_key text)
+        ) WITH ORDINALITY);
     END $$;
 
     CREATE TYPE step AS (
-        task integer, kind action_kind, state task_state, previous integer, undoes integer,
+        actor integer, task integer, kind action_kind, state task_state, previous integer, undoes integer,
         hold_seconds integer, hold_until timestamptz, text text
     );
 
-    -- Numbers and inserts comments, and steps whose tasks the caller has locked. Gives the first one's position.
-    CREATE FUNCTION write_steps(project integer, actor integer, steps step[]) RETURNS integer
-    LANGUAGE plpgsql {BY_INDEX} AS $$
+    -- Numbers and inserts steps. The caller has the project to itself, or the end of its log.
+    CREATE FUNCTION write_steps(project integer, steps step[]) RETURNS void LANGUAGE plpgsql {BY_INDEX} AS $$
     DECLARE
         tail integer;
         moment timestamptz;
     BEGIN
-        -- Waiters queue for this lock in order. On the row itself, all would wake at each commit and chase it.
-        PERFORM pg_advisory_xact_lock(3, project);
         SELECT position, last_at INTO STRICT tail, moment FROM project_totals WHERE project_id = project;
         moment := greatest(moment, clock_timestamp());
 
@@ -86,121 +85,147 @@ def upgrade() -> None:
                              expires_at)
         SELECT project, tail + s.ordinality, moment, s.task, s.kind,
                coalesce(s.state, (SELECT state FROM task_heads WHERE task_id = task_id(project, s.task))),
-               actor, s.previous, s.undoes, least(moment + s.hold_seconds * interval '1 second', s.hold_until)
+               s.actor, s.previous, s.undoes, least(moment + s.hold_seconds * interval '1 second', s.hold_until)
         FROM unnest(steps) WITH ORDINALITY s;
-        RETURN tail + 1;
     END $$;
 
-    -- Each action in a range of positions, with its task as it is now.
-    CREATE FUNCTION changes_between(project integer, first integer, last integer) RETURNS json
-    LANGUAGE plpgsql STABLE {BY_INDEX} AS $$
-    BEGIN
-        RETURN (
-            SELECT json_agg(json_build_array(
-                a,
-                (SELECT text FROM action_texts t WHERE t.project_id = project AND t.position = a.position),
-                (SELECT h FROM task_heads h WHERE h.task_id = a.task_id)
-            ) ORDER BY a.position)
-            FROM actions a WHERE a.project_id = project AND a.position BETWEEN first AND last
-        );
-    END $$;
+    -- One row: each action in a range of positions, with its task as it is now. The planner inlines this.
+    CREATE FUNCTION changes_between(project integer, first integer, last integer) RETURNS TABLE (changes json)
+    LANGUAGE sql STABLE AS $$
+        SELECT coalesce(json_agg(json_build_array(
+            a,
+            (SELECT text FROM action_texts t WHERE t.project_id = project AND t.position = a.position),
+            (SELECT h FROM task_heads h WHERE h.task_id = a.task_id)
+        ) ORDER BY a.position), '[]')
+        FROM actions a WHERE a.project_id = project AND a.position BETWEEN first AND last
+    $$;
 
-    -- Whether the project and the user are still as they were read. A null actor is the server.
-    CREATE FUNCTION take_turn(
-        project integer, read_revision integer, actor integer, retry_key text, takes_lock boolean
-    ) RETURNS boolean LANGUAGE plpgsql {BY_INDEX} AS $$
+    CREATE TYPE turn AS (
+        steps step[], actor integer, revision integer, retry_key text, fingerprint text, not_mapped_by integer
+    );
+
+    -- The next two run only inside append_turns, with its settings.
+
+    -- Holds the user and their key until the commit, if both are free and still as they were read.
+    CREATE FUNCTION take_user(turn turn, takes_lock boolean) RETURNS boolean LANGUAGE plpgsql AS $$
     BEGIN
-        PERFORM pg_advisory_xact_lock_shared(1, project);
-        IF actor IS NULL THEN
-            RETURN true;
-        END IF;
-        IF retry_key IS NOT NULL THEN
-            IF NOT claim_retry_key(actor, retry_key) THEN
+        IF turn.retry_key IS NOT NULL THEN
+            IF NOT pg_try_advisory_xact_lock(retry_key_lock(turn.actor, turn.retry_key)) THEN
+                RETURN false;
+            ELSIF NOT claim_retry_key(turn.actor, turn.retry_key) THEN
                 RETURN false;
             END IF;
         END IF;
-        PERFORM FROM users WHERE id = actor AND NOT blocked FOR NO KEY UPDATE;
-        RETURN FOUND AND EXISTS (SELECT FROM projects WHERE id = project AND revision = read_revision)
-           AND NOT (takes_lock AND EXISTS (SELECT FROM task_heads WHERE holder_id = actor));
+        PERFORM FROM users WHERE id = turn.actor AND NOT blocked FOR NO KEY UPDATE SKIP LOCKED;
+        IF FOUND AND takes_lock THEN
+            RETURN NOT EXISTS (SELECT FROM task_heads WHERE holder_id = turn.actor);
+        END IF;
+        RETURN FOUND;
     END $$;
 
-    CREATE FUNCTION finish_turn(
-        project integer, actor integer, retry_key text, request bytea, takes_lock boolean, steps step[]
-    ) RETURNS json LANGUAGE plpgsql {BY_INDEX} AS $$
+    -- Gives the step a task, or leaves it without one.
+    CREATE FUNCTION pick_task(project integer, INOUT pick step, not_mapped_by integer, taken integer[])
+    LANGUAGE plpgsql SET enable_sort = off AS $$
     DECLARE
-        first integer;
-        last integer;
-    BEGIN
-        IF takes_lock AND NOT EXISTS (SELECT FROM members WHERE project_id = project AND user_id = actor) THEN
-            INSERT INTO members (project_id, user_id, role)
-            SELECT id, actor, CASE WHEN NOT restrict_mapping THEN 'MAPPER' END FROM projects WHERE id = project;
-        END IF;
-        first := write_steps(project, actor, steps);
-        last := first + cardinality(steps) - 1;
-        IF retry_key IS NOT NULL THEN
-            INSERT INTO retry_keys (user_id, key, fingerprint, result)
-            VALUES (actor, retry_key, request, ARRAY[first, last]);
-        END IF;
-        RETURN changes_between(project, first, last);
-    END $$;
-
-    CREATE FUNCTION append_steps(
-        project integer, read_revision integer, actor integer, retry_key text, request bytea, decided json
-    ) RETURNS json LANGUAGE plpgsql {BY_INDEX} AS $$
-    DECLARE
-        steps step[] := ARRAY(SELECT json_populate_recordset(NULL::step, decided));
-        takes_lock boolean := (steps[1]).kind IN ('MAP', 'CHECK');
-        next step;
-    BEGIN
-        IF NOT take_turn(project, read_revision, actor, retry_key, takes_lock) THEN
-            RETURN NULL;
-        END IF;
-        -- A comment locks no task, or picks would pass over it. It reads the state once it has the end of the log.
-        FOR next IN SELECT * FROM unnest(steps) WHERE kind <> 'COMMENT' ORDER BY task LOOP
-            PERFORM FROM task_heads WHERE task_id = task_id(project, next.task) AND position = next.previous
-                -- The deadline may have passed since the read.
-                AND (next.kind = 'EXPIRE' OR (expires_at + interval '0' <= clock_timestamp()) IS NOT TRUE)
-            FOR NO KEY UPDATE;
-            IF NOT FOUND THEN
-                RETURN NULL;
-            END IF;
-        END LOOP;
-        RETURN finish_turn(project, actor, retry_key, request, takes_lock, steps);
-    END $$;
-
-    -- Picks a task and locks it in one step, passing over those that others are taking right now.
-    CREATE FUNCTION append_pick(
-        project integer, read_revision integer, actor integer, retry_key text, request bytea, decided json,
-        not_mapped_by integer
-    ) RETURNS json LANGUAGE plpgsql {BY_INDEX} SET enable_sort = off AS $$
-    DECLARE
-        pick step := json_populate_record(NULL::step, decided);
         urgent boolean;
         start integer;
     BEGIN
-        IF NOT take_turn(project, read_revision, actor, retry_key, true) THEN
-            RETURN NULL;
-        END IF;
         IF pick.kind = 'CHECK' THEN
             SELECT number, position INTO pick.task, pick.previous FROM tasks_to_check
-            WHERE project_id = project AND (mapper_id = not_mapped_by) IS NOT TRUE
-            ORDER BY outcome_position DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
-        ELSE
-            -- Hashed numbers scatter the tasks on a ring. Go round it from a random point.
-            <<search>>
-            FOREACH urgent IN ARRAY ARRAY[true, false] LOOP
-                FOREACH start IN ARRAY ARRAY[floor(random() * 4294967295) - 2147483648, -2147483648] LOOP
-                    SELECT number, position INTO pick.task, pick.previous FROM task_heads
-                    WHERE project_id = project AND state = 'TO_MAP' AND priority = urgent
-                      AND hashint4(number) >= start
-                    ORDER BY hashint4(number) LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED;
-                    EXIT search WHEN FOUND;
-                END LOOP;
+            WHERE project_id = project AND (mapper_id = not_mapped_by) IS NOT TRUE AND number <> ALL (taken)
+            ORDER BY outcome_position DESC LIMIT 1;
+            RETURN;
+        END IF;
+        -- Hashed numbers scatter the tasks on a ring. Go round it from a random point.
+        FOREACH urgent IN ARRAY ARRAY[true, false] LOOP
+            FOREACH start IN ARRAY ARRAY[floor(random() * 4294967295) - 2147483648, -2147483648] LOOP
+                SELECT number, position INTO pick.task, pick.previous FROM task_heads
+                WHERE project_id = project AND state = 'TO_MAP' AND priority = urgent
+                  AND hashint4(number) >= start AND number <> ALL (taken)
+                ORDER BY hashint4(number) LIMIT 1;
+                IF FOUND THEN
+                    RETURN;
+                END IF;
             END LOOP;
+        END LOOP;
+    END $$;
+
+    -- Turns have different actors. For each, the answer is its changes, or null if its read no longer holds, or an
+    -- empty list if there is nothing to pick. In those two cases, nothing of it is written.
+    CREATE FUNCTION append_turns(project integer, turns json) RETURNS json LANGUAGE plpgsql {BY_INDEX} AS $$
+    DECLARE
+        current_revision integer;
+        tail integer;
+        turn turn;
+        takes_lock boolean;
+        next step;
+        own step[];
+        accepted step[] := ARRAY[]::step[];
+        -- The tasks that the accepted steps move, whose heads do not show it yet, and their new states.
+        moved integer[] := ARRAY[]::integer[];
+        moved_to task_state[];
+        firsts integer[];
+        lasts integer[];
+        place integer := 0;
+    BEGIN
+        PERFORM pg_advisory_xact_lock_shared(1, project), pg_advisory_xact_lock(3, project);
+        SELECT p.revision, t.position INTO current_revision, tail
+        FROM projects p JOIN project_totals t ON t.project_id = p.id WHERE p.id = project;
+
+        <<each_turn>>
+        FOR turn IN SELECT * FROM json_populate_recordset(NULL::turn, turns) LOOP
+            place := place + 1;
+            firsts[place] := NULL;
+            lasts[place] := NULL;
+            takes_lock := (turn.steps[1]).kind IN ('MAP', 'CHECK');
+            IF turn.actor IS NOT NULL THEN
+                CONTINUE WHEN turn.revision IS DISTINCT FROM current_revision OR NOT take_user(turn, takes_lock);
+            END IF;
+            own := ARRAY[]::step[];
+            FOREACH next IN ARRAY turn.steps LOOP
+                IF next.kind = 'COMMENT' THEN
+                    next.state := moved_to[array_position(moved, next.task)];
+                ELSIF next.task IS NULL THEN
+                    next := pick_task(project, next, turn.not_mapped_by, moved);
+                    EXIT WHEN next.task IS NULL;
+                ELSE
+                    PERFORM FROM task_heads WHERE task_id = task_id(project, next.task) AND position = next.previous
+                        -- The deadline may have passed since the read.
+                        AND (next.kind = 'EXPIRE' OR (expires_at + interval '0' <= clock_timestamp()) IS NOT TRUE);
+                    CONTINUE each_turn WHEN NOT FOUND OR next.task = ANY (moved);
+                END IF;
+                next.actor := turn.actor;
+                own := own || next;
+            END LOOP;
+
+            firsts[place] := tail + cardinality(accepted) + 1;
+            accepted := accepted || own;
+            lasts[place] := tail + cardinality(accepted);
+            CONTINUE WHEN cardinality(own) = 0;
+            FOREACH next IN ARRAY own LOOP
+                CONTINUE WHEN next.kind = 'COMMENT';
+                moved := moved || next.task;
+                moved_to := moved_to || next.state;
+            END LOOP;
+            IF takes_lock THEN
+                IF NOT EXISTS (SELECT FROM members WHERE project_id = project AND user_id = turn.actor) THEN
+                    INSERT INTO members (project_id, user_id, role)
+                    SELECT id, turn.actor, CASE WHEN NOT restrict_mapping THEN 'MAPPER' END
+                    FROM projects WHERE id = project;
+                END IF;
+            END IF;
+            IF turn.retry_key IS NOT NULL THEN
+                INSERT INTO retry_keys (user_id, key, fingerprint, result)
+                SELECT turn.actor, turn.retry_key, decode(turn.fingerprint, 'hex'), ARRAY[firsts[place], lasts[place]];
+            END IF;
+        END LOOP;
+
+        IF cardinality(accepted) > 0 THEN
+            PERFORM write_steps(project, accepted);
         END IF;
-        IF pick.task IS NULL THEN
-            RETURN NULL;
-        END IF;
-        RETURN finish_turn(project, actor, retry_key, request, true, ARRAY[pick]);
+        RETURN (
+            SELECT json_agg(CASE WHEN first IS NOT NULL THEN changes END ORDER BY ordinality)
+            FROM unnest(firsts, lasts) WITH ORDINALITY written (first, last), changes_between(project, first, last)
+        );
     END $$;
     """)

@@ -35,14 +35,17 @@ class Session:
 
 
 _LIVE = tokens.c.expires_at > func.now()
-_SESSION = f"""
-    SELECT json_build_array({", ".join(map(str, USER_COLUMNS))}, tokens.id)
-    FROM tokens JOIN users ON users.id = user_id WHERE digest = %(digest)s AND expires_at > now()
+_SESSIONS = f"""
+    SELECT json_agg((
+        SELECT json_build_array({", ".join(map(str, USER_COLUMNS))}, tokens.id)
+        FROM tokens JOIN users ON users.id = user_id WHERE digest = decode(given, 'hex') AND expires_at > now()
+    ) ORDER BY place)
+    FROM json_array_elements_text(CAST(%(items)s AS json)) WITH ORDINALITY asked (given, place)
 """
 
 
-async def authenticate(db: Runner, secret: str) -> Session | None:
-    row = await db.call(_SESSION, digest=digest(secret))
+async def authenticate(db: Database, secret: str) -> Session | None:
+    row = await db.call_gathered(_SESSIONS, digest(secret).hex())
     return None if row is None else Session(user_from(row), row[-1])
 
 

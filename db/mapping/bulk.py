@@ -74,8 +74,8 @@ async def revert_user(db: Database, manager: User, project: int, user: int, *, k
 
 async def _set_states(db: Database, manager: User, project: int, moves: str, retry: Retry, **params: int) -> int:
     statement = text(f"""
-        SELECT count(*), write_steps(:project, :manager, array_agg(
-            ROW(number, 'SET_STATE', CAST(target AS task_state), position, NULL, NULL, NULL, NULL)::step
+        SELECT count(*), write_steps(:project, array_agg(
+            ROW(:manager, number, 'SET_STATE', CAST(target AS task_state), position, NULL, NULL, NULL, NULL)::step
             ORDER BY number
         ))
         FROM ({moves}) moves HAVING count(*) > 0

@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import text
 
-from db.engine import Runner
+from db.engine import Database, Runner
 from db.mapping.model import Task, task_from, task_id
 from db.mapping.rules import Standing
 from db.projects.access import Rights, Role, no_such_project
 from db.projects.projects import ProjectStatus
 
 _STANDINGS = text("SELECT to_json(s) FROM standings(:user) s WHERE project_id = ANY (:projects)")
-_SITUATION = "SELECT read_situation(%(user)s, %(project)s, CAST(%(tasks)s AS bigint[]), %(key)s)"
+_SITUATIONS = "SELECT read_situations(CAST(%(items)s AS json))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +30,12 @@ class Situation:
     """The fingerprint and result that the retry key stands for."""
 
 
-async def read_situation(db: Runner, user: int, project: int, numbers: Sequence[int], key: str | None) -> Situation:
+async def read_situation(db: Database, user: int, project: int, numbers: Sequence[int], key: str | None) -> Situation:
     """With no numbers, the situation for a pick."""
     if not 0 < project < 2**31:
         raise no_such_project()
     ids = [task_id(project, number) for number in numbers if 0 < number < 2**31] if numbers else None
-    row = await db.call(_SITUATION, user=user, project=project, tasks=ids, key=key)
+    row = await db.call_gathered(_SITUATIONS, {"actor": user, "project": project, "wanted": ids, "retry_key": key})
     if row is None:
         raise no_such_project()
     return Situation(

@@ -14,8 +14,8 @@ from db.projects.tables import projects
 from db.signals import Signal, send_signal
 
 _RELEASE_FORFEITED = text("""
-    SELECT write_steps(:project, :actor, array_agg(
-        ROW(number, 'RELEASE', resting_state, position, NULL, NULL, NULL, NULL)::step ORDER BY number
+    SELECT write_steps(:project, array_agg(
+        ROW(:actor, number, 'RELEASE', resting_state, position, NULL, NULL, NULL, NULL)::step ORDER BY number
     ))
     FROM task_heads h
     WHERE project_id = :project AND holder_id IS NOT NULL AND NOT EXISTS (

@@ -12,13 +12,13 @@ _CREW = 20
 
 # A lock and its outcome for each task. An outcome follows the action that stands just before it in the log.
 _WRITE_PAIRS = text("""
-    SELECT write_steps(:project, :actor, array_agg(step ORDER BY place, half))
+    SELECT write_steps(:project, array_agg(step ORDER BY place, half))
     FROM unnest(CAST(:tasks AS integer[])) WITH ORDINALITY wanted (number, place),
         LATERAL (SELECT position FROM task_heads WHERE task_id = task_id(:project, wanted.number) LIMIT 1) head,
         (SELECT position FROM project_totals WHERE project_id = :project) tail,
         LATERAL (VALUES
-            (1, ROW(number, :lock, :locked, head.position, NULL, 7200, NULL, NULL)::step),
-            (2, ROW(number, :outcome, :state, tail.position + 2 * place - 1, NULL, NULL, NULL, NULL)::step)
+            (1, ROW(:actor, number, :lock, :locked, head.position, NULL, 7200, NULL, NULL)::step),
+            (2, ROW(:actor, number, :outcome, :state, tail.position + 2 * place - 1, NULL, NULL, NULL, NULL)::step)
         ) pair (half, step)
 """)
 MAPPED = {"lock": "MAP", "locked": "LOCKED_FOR_MAPPING", "outcome": "FINISH", "state": "TO_CHECK"}

@@ -76,14 +76,18 @@ def serving(cluster, capfd):
     return serving
 
 
+async def blocked(site, statements):
+    enough = text("""SELECT count(*) >= :statements FROM pg_stat_activity
+                     WHERE datname = current_database() AND wait_event_type = 'Lock'""")
+    await eventually(lambda: site.database.value(enough, statements=statements))
+
+
 @asynccontextmanager
-async def appends_held_up(site, waiting=MAPPERS):
-    """So many appends have reached PostgreSQL when the block begins, and can commit only after it."""
+async def appends_held_up(site):
+    """An append has reached PostgreSQL when the block begins, and can commit only after it."""
     async with await psycopg.AsyncConnection.connect(site.database.url) as holder:
         await holder.execute("SELECT FROM project_totals FOR UPDATE")
-        blocked = text("""SELECT count(*) >= :waiting FROM pg_stat_activity
-                          WHERE datname = current_database() AND wait_event_type = 'Lock'""")
-        await eventually(lambda: site.database.value(blocked, waiting=waiting))
+        await blocked(site, 1)
         yield
 
 
@@ -115,8 +119,8 @@ async def test_killed_workers_are_replaced_and_what_they_left_unanswered_is_not_
             committed = await site.database.value(text("SELECT count(*) FROM actions"))
             for worker in workers:
                 worker.kill()
-        unanswered = text("SELECT count(*) >= :count FROM actions")
-        await eventually(lambda: site.database.value(unanswered, count=committed + MAPPERS))
+        unanswered = text("SELECT count(*) > :committed FROM actions")
+        await eventually(lambda: site.database.value(unanswered, committed=committed))
     assert load.retries >= MAPPERS
     assert all(subscriber.connections > 1 for subscriber in load.subscribers)
 
@@ -168,8 +172,11 @@ async def test_a_dropped_listening_connection_comes_back_unnoticed(serving):
 async def test_an_exhausted_pool_turns_requests_away_and_then_serves_again(serving):
     async with serving(pool_size=2, statement_timeout_seconds=2) as site, under_load(site) as load:
         user = await site.client("user")
-        async with appends_held_up(site, waiting=2):
-            for response in await asyncio.gather(*(user.post(WRITE) for _ in range(20))):
+        async with site.database.transaction() as holder:
+            await holder.run(text("LOCK projects"))
+            reads = [asyncio.create_task(site.anonymous.post(READ)) for _ in range(10)]
+            await blocked(site, 2)
+            for response in await asyncio.gather(*reads, *(user.post(WRITE) for _ in range(20))):
                 assert (response.status_code, codes(response.json())) == (503, {"UNAVAILABLE"})
     assert load.retries > 0
 
@@ -193,20 +200,18 @@ async def test_a_stalled_subscriber_holds_up_nobody_and_catches_up(serving):
 
 async def test_on_sigterm_requests_under_way_are_answered_and_the_rest_go_to_the_next_server(serving):
     async with serving() as site, under_load(site) as load:
-        user = await site.client("user")
-        call = 'commentOnTask(project: 1, task: 1, text: "Just in time")'
+        admin = await site.client("admin")
+        call = 'updateProject(project: 1, changes: {name: "Just in time"})'
         async with appends_held_up(site):
-            under_way = asyncio.create_task(user.do(call, "action { position kind }"))
-            blocked = text("SELECT count(*) > :mappers FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
-            await eventually(lambda: site.database.value(blocked, mappers=MAPPERS))
+            under_way = asyncio.create_task(admin.do(call, "project { name }"))
+            await blocked(site, 2)
             site.process.terminate()
 
             async def all_sent_away():
                 return all(subscriber.connections > 1 for subscriber in load.subscribers)
 
             await eventually(all_sent_away)
-        action = (await under_way)["action"]
+        assert await under_way == {"project": {"name": "Just in time"}}
         assert await asyncio.to_thread(site.process.wait, 30) == 128 + signal.SIGTERM
         await site.start_again()
-        load.acknowledged.append((action["position"], action["kind"], user.user.id))
     assert load.retries > 0

@@ -83,8 +83,8 @@ async def test_a_sweep_misses_no_late_commit_and_repeats_nothing(database, monke
 
     broken = False
     async with database.transaction() as late:
-        step = "ARRAY[ROW(1, 'COMMENT', NULL, NULL, NULL, NULL, NULL, 'late')::step]"
-        await late.run(text(f"SELECT write_steps(1, {user.id}, {step})"))
+        step = f"ARRAY[ROW({user.id}, 1, 'COMMENT', NULL, NULL, NULL, NULL, NULL, 'late')::step]"
+        await late.run(text(f"SELECT write_steps(1, {step})"))
         for _ in range(5):
             await db.comment(database, user, 2, 1, "early")
         assert sum(await asyncio.gather(*(sweeps.sweep(database, "test", handle) for _ in range(3)))) == 5

@@ -9,32 +9,11 @@ from sqlalchemy import text
 import db
 from db.mapping.tasks import get_locks
 from db.verify import repair_project, verify_project
+from tests.db.mapping.racing import assert_sound, race
 from tests.db.mapping.scene import mapped, new_scene
 from tests.world import counted_statements, new_users
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-
-
-async def race(attempts):
-    """The results of the winners, and the codes that the others got."""
-
-    async def outcome(attempt):
-        try:
-            return await attempt
-        except db.Refusal as refusal:
-            return refusal.code
-
-    async with asyncio.timeout(60):
-        results = await asyncio.gather(*map(outcome, attempts))
-    codes = [result for result in results if isinstance(result, db.ErrorCode)]
-    return [result for result in results if result not in codes], set(codes)
-
-
-async def assert_sound(scene):
-    log = await scene.log()
-    assert [action.position for action in log] == list(range(1, len(log) + 1))
-    assert [action.at for action in log] == sorted(action.at for action in log)
-    assert await verify_project(scene.database, scene.project) == []
 
 
 @asynccontextmanager
