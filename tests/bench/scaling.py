@@ -165,4 +165,5 @@ async def run(bench):
         for scene in scenes:
             await scene.database.run(text("VACUUM ANALYZE"))
         whole += await growing(Scene.snapshots, 5) + await growing(Scene.files, 1)
-        return figures + await constant("nearly done, vacuumed", Scene.main_actions, Scene.splitting) + whole
+        figures += await constant("nearly done, vacuumed", Scene.reads, Scene.main_actions, Scene.splitting)
+        return figures + whole
