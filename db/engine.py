@@ -1,6 +1,7 @@
 """The connection pool, and the two ways to run statements: singly or in a transaction."""
 
 import asyncio
+import math
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -39,6 +40,7 @@ CONNECT_SECONDS = 5
 POOL_WAIT_SECONDS = 20
 PATIENCE = 20
 """How many times the usual limit a statement of a patient transaction may take."""
+_LATE_READ_SECONDS = 0.1
 
 # A host that vanishes sends no word, and TCP by itself would wait for hours.
 _NOTICING_SILENCE: dict[str, Any] = {
@@ -166,15 +168,6 @@ class Database(Runner):
         with _outages_named():
             return await _within(self._timeout_seconds, greenlet_spawn(self._call_in_greenlet, sql, params))
 
-    async def call_gathered(self, sql: str, item: object, /, *, owner: int | None = None, **params: int) -> Any:
-        """This item's answer from a statement that turns the JSON array `%(items)s` into an array of answers.
-
-        Those who call with the same `params` at the same time share the statement, with one item for each owner.
-        """
-        return await self._gathering.ask(
-            (sql, *params.values()), lambda items: self.call(sql, items=items, **params), item, owner
-        )
-
     def _call_in_greenlet(self, sql: str, params: Mapping[str, Any]) -> Any:
         pooled = self.engine.pool.connect()
         driver: Any = pooled.driver_connection
@@ -189,6 +182,19 @@ class Database(Runner):
             raise
         finally:
             pooled.close()
+
+    async def read_gathered(self, sql: str, item: object) -> Any:
+        """This item's answer from a statement that turns the JSON array `%(items)s` into an array of answers.
+
+        Those who call at the same time share the statement.
+        """
+        return await self._gathering.ask(sql, lambda items: self.call(sql, items=items), item, None, _LATE_READ_SECONDS)
+
+    async def write_gathered(self, sql: str, item: object, *, project: int, owner: int | None = None) -> Any:
+        """Likewise, for one project. A second statement would only wait for the same lock, so none overtakes."""
+        return await self._gathering.ask(
+            (sql, project), lambda items: self.call(sql, project=project, items=items), item, owner, math.inf
+        )
 
     @asynccontextmanager
     async def transaction(self, *, snapshot: bool = False, patient: bool = False) -> AsyncIterator[Transaction]:
@@ -208,7 +214,7 @@ class Database(Runner):
         await self.run(select(1))
 
     async def close(self) -> None:
-        await self._gathering.close()
+        await self._gathering.settle()
         await self.engine.dispose()
 
 

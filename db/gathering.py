@@ -1,9 +1,10 @@
 """Callers who would send the same statement at the same time share one round trip, and one commit."""
 
 import asyncio
+import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import orjson
@@ -12,68 +13,95 @@ from db.errors import DatabaseUnavailable
 
 # More would save little, and leave this process idle while the database works.
 MAX_GATHERED = 16
+# How many of one owner's items others may pass. Without a bound, each statement would scan them all.
+_MAX_HELD_BACK = 500
 
 Send: TypeAlias = Callable[[str], Awaitable[Sequence[Any]]]
 """Takes a JSON array of items, and gives an answer for each."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Caller:
     item: bytes
     owner: int | None
     answer: asyncio.Future[Any]
 
 
+@dataclass(slots=True)
+class _Lane:
+    key: Hashable
+    send: Send
+    waiting: deque[_Caller] = field(default_factory=deque)
+    under_way: dict[asyncio.Task[None], list[_Caller]] = field(default_factory=dict)
+    sent_at: float = 0
+    outages_in_a_row: int = 0
+
+
 class Gathering:
-    """Each lane has one statement under way. Nobody waits for company: whoever comes meanwhile goes with the next."""
+    """A lane has one statement under way. Nobody waits for company: whoever comes meanwhile goes with the next."""
 
     def __init__(self) -> None:
-        self._lanes: dict[Hashable, deque[_Caller]] = {}
-        self._senders: set[asyncio.Task[None]] = set()
+        self._lanes: dict[Hashable, _Lane] = {}
 
-    async def ask(self, lane: Hashable, send: Send, item: object, owner: int | None) -> Any:
-        """Two items of one owner never go together."""
+    async def ask(self, key: Hashable, send: Send, item: object, owner: int | None, overtake_after: float) -> Any:
+        """Two items of one owner never go together. A statement that is late by `overtake_after` is not waited for."""
         # Encoded here, so that an item that cannot be fails alone.
         caller = _Caller(orjson.dumps(item), owner, asyncio.get_running_loop().create_future())
-        if lane not in self._lanes:
-            self._lanes[lane] = deque()
-            sender = asyncio.create_task(self._serve(lane, send))
-            self._senders.add(sender)
-            sender.add_done_callback(self._senders.discard)
-        self._lanes[lane].append(caller)
-        return await caller.answer
-
-    async def close(self) -> None:
-        for sender in self._senders:
-            sender.cancel()
-        await asyncio.gather(*self._senders, return_exceptions=True)
-
-    async def _serve(self, lane: Hashable, send: Send) -> None:
-        waiting = self._lanes[lane]
-        group: list[_Caller] = []
+        lane = self._lanes.get(key) or self._lanes.setdefault(key, _Lane(key, send))
+        lane.waiting.append(caller)
+        if not lane.under_way or time.monotonic() - lane.sent_at > overtake_after:
+            self._start(lane)
         try:
-            while group := _next_group(waiting):
-                try:
-                    answers = await send((b"[%b]" % b",".join(caller.item for caller in group)).decode())
-                except Exception as error:
-                    # In an outage, each group would otherwise wait out the failures of all those before it.
-                    for caller in [*group, *waiting] if isinstance(error, DatabaseUnavailable) else group:
-                        if not caller.answer.done():
-                            caller.answer.set_exception(error)
-                else:
-                    for caller, answer in zip(group, answers, strict=True):
-                        if not caller.answer.done():
-                            caller.answer.set_result(answer)
-        finally:
-            for caller in [*group, *self._lanes.pop(lane)]:
-                caller.answer.cancel()
+            return await caller.answer
+        except asyncio.CancelledError:
+            # What nobody waits for any more should not commit later.
+            for sender, group in lane.under_way.items():
+                if group and not sender.cancelling() and all(each.answer.cancelled() for each in group):
+                    sender.cancel()
+            raise
+
+    async def settle(self) -> None:
+        """Waits until the statements that were given up have been cancelled in the database too."""
+        senders = [sender for lane in self._lanes.values() for sender in lane.under_way if sender.cancelling()]
+        await asyncio.gather(*senders, return_exceptions=True)
+
+    def _start(self, lane: _Lane) -> None:
+        group: list[_Caller] = []
+        sender = asyncio.create_task(_serve(lane, group))
+        lane.under_way[sender], lane.sent_at = group, time.monotonic()
+        sender.add_done_callback(lambda _: self._end(lane, sender))
+
+    def _end(self, lane: _Lane, sender: asyncio.Task[None]) -> None:
+        del lane.under_way[sender]
+        if any(not caller.answer.done() for caller in lane.waiting):
+            self._start(lane)
+        elif not lane.under_way:
+            del self._lanes[lane.key]
 
 
-def _next_group(waiting: deque[_Caller]) -> list[_Caller]:
-    group: list[_Caller] = []
+async def _serve(lane: _Lane, group: list[_Caller]) -> None:
+    """`group` holds the callers whose statement is under way."""
+    while _refill(group, lane.waiting):
+        lane.sent_at = time.monotonic()
+        try:
+            answers = await lane.send((b"[%b]" % b",".join(caller.item for caller in group)).decode())
+            for caller, answer in zip(group, answers, strict=True):
+                if not caller.answer.done():
+                    caller.answer.set_result(answer)
+            lane.outages_in_a_row = 0
+        except Exception as error:
+            lane.outages_in_a_row += isinstance(error, DatabaseUnavailable)
+            _fail(group, error)
+            # One failure may be one bad connection. After two, each group would wait out all those before it.
+            if lane.outages_in_a_row > 1 and isinstance(error, DatabaseUnavailable):
+                _fail(lane.waiting, error)
+
+
+def _refill(group: list[_Caller], waiting: deque[_Caller]) -> bool:
+    group.clear()
     held_back: list[_Caller] = []
     owners = set()
-    while waiting and len(group) < MAX_GATHERED:
+    while waiting and len(group) < MAX_GATHERED and len(held_back) < _MAX_HELD_BACK:
         caller = waiting.popleft()
         if caller.owner is not None and caller.owner in owners:
             held_back.append(caller)
@@ -81,4 +109,10 @@ def _next_group(waiting: deque[_Caller]) -> list[_Caller]:
             group.append(caller)
             owners.add(caller.owner)
     waiting.extendleft(reversed(held_back))
-    return group
+    return bool(group)
+
+
+def _fail(callers: Iterable[_Caller], error: Exception) -> None:
+    for caller in callers:
+        if not caller.answer.done():
+            caller.answer.set_exception(error)

@@ -107,18 +107,19 @@ def upgrade() -> None:
     -- The next two run only inside append_turns, with its settings.
 
     -- Holds the user and their key until the commit, if both are free and still as they were read.
-    CREATE FUNCTION take_user(turn turn, takes_lock boolean) RETURNS boolean LANGUAGE plpgsql AS $$
+    CREATE FUNCTION take_user(actor integer, retry_key text, takes_lock boolean) RETURNS boolean
+    LANGUAGE plpgsql AS $$
     BEGIN
-        IF turn.retry_key IS NOT NULL THEN
-            IF NOT pg_try_advisory_xact_lock(retry_key_lock(turn.actor, turn.retry_key)) THEN
+        IF retry_key IS NOT NULL THEN
+            IF NOT pg_try_advisory_xact_lock(retry_key_lock(actor, retry_key)) THEN
                 RETURN false;
-            ELSIF NOT claim_retry_key(turn.actor, turn.retry_key) THEN
+            ELSIF NOT claim_retry_key(actor, retry_key) THEN
                 RETURN false;
             END IF;
         END IF;
-        PERFORM FROM users WHERE id = turn.actor AND NOT blocked FOR NO KEY UPDATE SKIP LOCKED;
+        PERFORM FROM users WHERE id = actor AND NOT blocked FOR NO KEY UPDATE SKIP LOCKED;
         IF FOUND AND takes_lock THEN
-            RETURN NOT EXISTS (SELECT FROM task_heads WHERE holder_id = turn.actor);
+            RETURN NOT EXISTS (SELECT FROM task_heads WHERE holder_id = actor);
         END IF;
         RETURN FOUND;
     END $$;
@@ -156,7 +157,7 @@ def upgrade() -> None:
     DECLARE
         current_revision integer;
         tail integer;
-        turn turn;
+        turn record;
         takes_lock boolean;
         next step;
         own step[];
@@ -164,22 +165,25 @@ def upgrade() -> None:
         -- The tasks that the accepted steps move, whose heads do not show it yet, and their new states.
         moved integer[] := ARRAY[]::integer[];
         moved_to task_state[];
-        firsts integer[];
-        lasts integer[];
-        place integer := 0;
+        firsts integer[] := array_fill(NULL::integer, ARRAY[json_array_length(turns)]);
+        lasts integer[] := firsts;
+        place integer;
     BEGIN
         PERFORM pg_advisory_xact_lock_shared(1, project), pg_advisory_xact_lock(3, project);
         SELECT p.revision, t.position INTO current_revision, tail
         FROM projects p JOIN project_totals t ON t.project_id = p.id WHERE p.id = project;
 
         <<each_turn>>
-        FOR turn IN SELECT * FROM json_populate_recordset(NULL::turn, turns) LOOP
-            place := place + 1;
-            firsts[place] := NULL;
-            lasts[place] := NULL;
+        -- Picks go first, because they could not see a task that another turn has just freed.
+        FOR turn IN
+            SELECT * FROM json_populate_recordset(NULL::turn, turns) WITH ORDINALITY
+            ORDER BY steps[1].task IS NOT NULL, ordinality
+        LOOP
+            place := turn.ordinality;
             takes_lock := (turn.steps[1]).kind IN ('MAP', 'CHECK');
             IF turn.actor IS NOT NULL THEN
-                CONTINUE WHEN turn.revision IS DISTINCT FROM current_revision OR NOT take_user(turn, takes_lock);
+                CONTINUE WHEN turn.revision IS DISTINCT FROM current_revision
+                           OR NOT take_user(turn.actor, turn.retry_key, takes_lock);
             END IF;
             own := ARRAY[]::step[];
             FOREACH next IN ARRAY turn.steps LOOP
@@ -187,7 +191,14 @@ def upgrade() -> None:
                     next.state := moved_to[array_position(moved, next.task)];
                 ELSIF next.task IS NULL THEN
                     next := pick_task(project, next, turn.not_mapped_by, moved);
-                    EXIT WHEN next.task IS NULL;
+                    IF next.task IS NULL THEN
+                        -- A lock that has run out since the read may free one.
+                        CONTINUE each_turn WHEN EXISTS (
+                            SELECT FROM task_heads
+                            WHERE expires_at <= (SELECT clock_timestamp()) AND project_id = project
+                        );
+                        EXIT;
+                    END IF;
                 ELSE
                     PERFORM FROM task_heads WHERE task_id = task_id(project, next.task) AND position = next.previous
                         -- The deadline may have passed since the read.

@@ -45,7 +45,7 @@ _SESSIONS = f"""
 
 
 async def authenticate(db: Database, secret: str) -> Session | None:
-    row = await db.call_gathered(_SESSIONS, digest(secret).hex())
+    row = await db.read_gathered(_SESSIONS, digest(secret).hex())
     return None if row is None else Session(user_from(row), row[-1])
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import index
 from typing import Any
 
 import orjson
@@ -41,7 +42,8 @@ class _Turn:
 
 async def perform(db: Database, user: User, project: int, requests: Sequence[Request], key: str | None) -> list[Change]:
     """Appends an action for every request, or for none."""
-    numbers = _checked_numbers(requests)
+    # A number of another type would fail the statement for all who share it.
+    project, numbers = index(project), _checked_numbers(requests)
     retry = Retry.of(user.id, key, project, requests)
     kind = requests[0].kind
     for attempt in range(_MAX_ATTEMPTS):
@@ -62,7 +64,7 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
         if kind is ActionKind.SPLIT:
             rows = await _append_split(db, situation.tasks[numbers[0]], turn)
         else:
-            rows = await db.call_gathered(_APPEND, turn, owner=user.id, project=project)
+            rows = await db.write_gathered(_APPEND, turn, owner=user.id, project=project)
         if rows:
             return _changes(rows)
         if rows is not None:
@@ -79,7 +81,7 @@ async def expire_locks(db: Database, overdue: Iterable[Task]) -> int:
         by_project[task.project].append(rules.expire(task))
     expired = 0
     for project, steps in by_project.items():
-        expired += len(await db.call_gathered(_APPEND, _Turn(steps), project=project) or ())
+        expired += len(await db.write_gathered(_APPEND, _Turn(steps), project=project) or ())
     return expired
 
 
@@ -113,7 +115,7 @@ def _checked_numbers(requests: Sequence[Request]) -> list[int]:
         if request.task in numbers:
             raise Refusal(ErrorCode.INVALID_INPUT, f"Task {request.task} is named twice.", "tasks", request.task)
         if request.task is not None:
-            numbers.append(request.task)
+            numbers.append(index(request.task))
     return numbers
 
 

@@ -35,7 +35,7 @@ async def read_situation(db: Database, user: int, project: int, numbers: Sequenc
     if not 0 < project < 2**31:
         raise no_such_project()
     ids = [task_id(project, number) for number in numbers if 0 < number < 2**31] if numbers else None
-    row = await db.call_gathered(_SITUATIONS, {"actor": user, "project": project, "wanted": ids, "retry_key": key})
+    row = await db.read_gathered(_SITUATIONS, {"actor": user, "project": project, "wanted": ids, "retry_key": key})
     if row is None:
         raise no_such_project()
     return Situation(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
+from numpy import int64
 from sqlalchemy import func, select, text
 
 import db
@@ -20,7 +21,7 @@ from tests.world import counted_statements, new_users
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-_WAITING = text("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
+_WAITERS = text("SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
 
 
 async def test_a_crowd_takes_two_statements(scene):
@@ -47,8 +48,10 @@ async def test_each_token_gives_its_own_user(scene):
         ("ann MAP", "bob COMMENT, ann FINISH, cy COMMENT", "LOCKED_FOR_MAPPING TO_CHECK TO_CHECK", set()),
         ("ann MAP", "boss RELEASE, ann FINISH", "TO_MAP", {"WRONG_STATE"}),
         (mapped(2, 3, 4), "ann MAP_RANDOM, bob MAP", "LOCKED_FOR_MAPPING", {"WRONG_STATE"}),
-        (mapped(2, 3, 4), "bob MAP, ann MAP_RANDOM", "LOCKED_FOR_MAPPING", {"NO_TASK_AVAILABLE"}),
-        (mapped(1, 2), "bob CHECK 2, cy CHECK 1 2, boss CHECK_RECENT", "LOCKED_FOR_CHECKING " * 2, {"WRONG_STATE"}),
+        (mapped(2, 3, 4), "bob MAP_RANDOM, ann MAP_RANDOM", "LOCKED_FOR_MAPPING", {"NO_TASK_AVAILABLE"}),
+        (f"{mapped(3, 4)}, ann MAP", "ann RELEASE, bob MAP_RANDOM", "LOCKED_FOR_MAPPING TO_MAP", set()),
+        (f"{mapped(2)}, ann MAP", "ann FINISH, bob CHECK_RECENT", "LOCKED_FOR_CHECKING TO_CHECK", set()),
+        (mapped(1, 2), "bob CHECK 2, cy CHECK 1 2, boss CHECK 1", "LOCKED_FOR_CHECKING " * 2, {"WRONG_STATE"}),
         ("", "ann MAP, ann MAP 2, bob MAP 2", "LOCKED_FOR_MAPPING " * 2, {"ALREADY_HOLDING_LOCK"}),
     ],
 )
@@ -80,27 +83,86 @@ async def test_a_project_that_is_held_up_takes_one_connection_and_drops_those_wh
     async with scene.database.transaction() as manager:
         await hold_project(manager, scene.project)
         first = asyncio.create_task(scene.play("ann MAP"))
-        await eventually(lambda: scene.database.value(_WAITING))
+        await eventually(lambda: scene.database.values(_WAITERS))
         crowd = [asyncio.create_task(db.comment(scene.database, user, scene.project, 2, "Hi")) for user in users]
         await other.play(mapped(1, 2, by="bob"))
-        assert await scene.database.value(_WAITING) == 1
+        assert len(await scene.database.values(_WAITERS)) == 1
         for leaving in crowd[::2]:
             leaving.cancel()
     await asyncio.gather(first, *crowd[1::2])
     assert [action.by for action in await scene.log(1)] == [user.id for user in users[1::2]]
 
 
-async def test_those_who_wait_behind_a_timeout_fail_with_it_and_write_nothing(scene):
+async def test_those_who_wait_behind_two_timeouts_fail_with_the_second_and_write_nothing(scene):
     impatient = replace(scene, database=db.Database(scene.database.url, timeout_seconds=0.5))
     try:
         async with scene.database.transaction() as manager:
             await hold_project(manager, scene.project)
             with counted_statements(impatient.database) as statements:
                 tries = await asyncio.gather(*(impatient.play("ann COMMENT") for _ in range(5)), return_exceptions=True)
-        assert ([type(error) for error in tries], len(statements)) == ([DatabaseUnavailable] * 5, 2)
+        assert ([type(error) for error in tries], len(statements)) == ([DatabaseUnavailable] * 5, 3)
         assert (await impatient.play("ann MAP")).action.position == 1
     finally:
         await impatient.database.close()
+
+
+async def test_a_lock_that_runs_out_while_a_pick_waits_frees_its_task(scene):
+    await scene.play(f"{mapped(2, 3, 4)}, ann MAP")
+    async with scene.database.transaction() as manager:
+        await hold_project(manager, scene.project)
+        pick = asyncio.create_task(scene.play("bob MAP_RANDOM"))
+        await eventually(lambda: scene.database.values(_WAITERS))
+        await scene.play("OVERDUE 1")
+    assert (await pick).task.number == 1
+
+
+async def test_a_statement_that_all_have_left_is_cancelled_and_the_next_goes_on(scene):
+    async def waiting(but=None):
+        return set(await scene.database.values(_WAITERS)) - (but or set())
+
+    async with scene.database.transaction() as manager:
+        await hold_project(manager, scene.project)
+        leaving = asyncio.create_task(scene.play("ann MAP"))
+        first = await eventually(waiting)
+        staying = asyncio.create_task(scene.play("bob MAP 2"))
+        leaving.cancel()
+        await eventually(lambda: waiting(but=first))
+    assert [(await staying).action] == await scene.log()
+
+
+async def test_one_lost_connection_fails_only_its_own_statement(scene):
+    secret, database = await issue_token(scene.database, scene.users["ann"], "test"), db.Database(scene.database.url, 1)
+    try:
+        backend = await database.value(select(func.pg_backend_pid()))
+        assert await scene.database.value(select(func.pg_terminate_backend(backend, 5_000)))
+        tries = await asyncio.gather(*(authenticate(database, secret) for _ in range(100)), return_exceptions=True)
+        assert sum(isinstance(each, DatabaseUnavailable) for each in tries) == MAX_GATHERED
+    finally:
+        await database.close()
+
+
+async def test_a_read_that_is_late_is_overtaken(scene):
+    sleep = "SELECT json_agg(CAST(pg_sleep(CAST(s AS float)) AS text)) FROM json_array_elements_text(%(items)s::json) s"
+    late = asyncio.create_task(scene.database.read_gathered(sleep, 60))
+    await asyncio.sleep(0.15)
+    await scene.database.read_gathered(sleep, 0)
+    assert late.cancel()
+
+
+async def test_a_number_of_another_type_fails_only_its_caller(scene):
+    ann, bob, cy = (scene.users[name] for name in ("ann", "bob", "cy"))
+    calls = ((ann, scene.project, 1.0), (bob, float(scene.project), 2), (cy, int64(scene.project), int64(3)))
+    *wrong, right = await asyncio.gather(*(db.map_task(scene.database, *c) for c in calls), return_exceptions=True)
+    assert ([type(error) for error in wrong], right.task.number) == ([TypeError] * 2, 3)
+
+
+async def test_closing_the_pool_leaves_no_caller_hanging(scene):
+    own = replace(scene, database=db.Database(scene.database.url))
+    call = asyncio.create_task(own.play("ann MAP"))
+    await asyncio.sleep(0)
+    await own.database.close()
+    assert (await call).action.position == 1
+    await own.database.close()
 
 
 async def test_three_pools_on_two_projects_keep_every_history_legal(scene):
