@@ -24,7 +24,8 @@ def demo(tmp_path_factory):
 
 
 async def run_example(page, name):
-    await page.get_by_role("button", name="Execute query").click()
+    # The button gets its menu only once the editor has loaded and parsed the examples.
+    await page.get_by_role("button", name="Execute query").and_(page.locator("[aria-haspopup=menu]")).click()
     await page.get_by_role("menuitem", name=name).click()
 
 
