@@ -20,6 +20,7 @@ MAX_HOLE_TESTS = 1_000_000_000
 # Up to this many edges or rings are counted exactly, and more by a seeded sample.
 SAMPLE = 30_000
 BATCH = 64
+PAIRS_AT_ONCE = 100_000
 
 
 def check_tangles(polygons: NDArray[Any]) -> None:
@@ -64,8 +65,10 @@ def _close_pairs(geometries: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArr
     tree = shapely.STRtree(geometries)
     for first in range(0, len(geometries), BATCH):
         these, those = tree.query(geometries[first : first + BATCH])
-        once = these + first < those
-        yield these[once] + first, those[once]
+        once = np.flatnonzero(these + first < those)
+        for start in range(0, len(once), PAIRS_AT_ONCE):
+            some = once[start : start + PAIRS_AT_ONCE]
+            yield these[some] + first, those[some]
 
 
 def _crowded(limit: int, things: str) -> Refusal:

@@ -22,7 +22,8 @@ from tests.world import box, new_project
 pytestmark = pytest.mark.slow
 
 MB = 2**20
-MEMORY_CAP = 800 * MB
+# The tests share a server, whose allocator keeps up to 400 MB from the large areas before.
+MEMORY_CAP = 1_000 * MB
 LONG = "x" * (20 * MB)
 MANY = 50_000
 PING = "{ __typename }"
