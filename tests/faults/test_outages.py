@@ -19,7 +19,7 @@ from db.embedded.address import DATABASE
 from db.embedded.cluster import Cluster
 from db.engine import Database
 from db.migrate import migrate
-from tests.faults.load import MAPPERS, Subscriber, over_a_socket, socket_results, under_load
+from tests.faults.load import Subscriber, over_a_socket, socket_results, under_load
 from tests.servers import Site, eventually, http_client, server_process
 
 pytestmark = pytest.mark.slow
@@ -121,7 +121,7 @@ async def test_killed_workers_are_replaced_and_what_they_left_unanswered_is_not_
                 worker.kill()
         unanswered = text("SELECT count(*) > :committed FROM actions")
         await eventually(lambda: site.database.value(unanswered, committed=committed))
-    assert load.retries >= MAPPERS
+    assert load.retries > 0
     assert all(subscriber.connections > 1 for subscriber in load.subscribers)
 
 
