@@ -49,8 +49,9 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
     for attempt in range(_MAX_ATTEMPTS):
         situation = await read_situation(db, user.id, project, numbers, key)
         if situation.earlier:
-            fingerprint, (first, last) = situation.earlier
+            fingerprint, positions = situation.earlier
             retry.require_same(fingerprint)
+            first, last = positions
             return _changes(await db.value(_CHANGES, project=project, first=first, last=last))
         who = situation.standing
         rules.admit(kind, who)

@@ -60,6 +60,14 @@ async def test_a_key_stands_for_one_request(scene):
     assert (await scene.kinds(), await other.kinds()) == ("COMMENT", "")
 
 
+async def test_a_key_of_another_kind_of_request_is_refused_for_an_action(scene):
+    await scene.play("boss ALL MAPPED", key="all")
+    await scene.next_door(key="create")
+    for key in ("all", "create"):
+        with refused("KEY_REUSED"):
+            await scene.play("boss COMMENT", key=key)
+
+
 async def test_different_requests_race_for_one_key(scene):
     attempts = (scene.play(f"ann COMMENT {number}", key="k") for number in (1, 2, 3, 4))
     results = await asyncio.gather(*attempts, return_exceptions=True)
