@@ -28,8 +28,9 @@ class NotAccepted(Exception):
         # Errors are logged and stored, where an address could not be erased.
         words = re.sub(re.escape(address), "the address", reply.message, flags=re.IGNORECASE)
         super().__init__(f"{reply.code} {words}")
-        held_back = reply.code < 500 if isinstance(reply, SMTPDataError) else _POLICY_CODE.match(words)
-        self.blameless = bool(held_back or _OUR_SETUP.search(words)) and not _MAILBOX_CODE.match(words)
+        passing = reply.code < 500 if isinstance(reply, SMTPDataError) else _POLICY_CODE.match(words)
+        ours = _OUR_SETUP.search(words) and not _MAILBOX_CODE.match(words)
+        self.blameless = bool(passing or ours)
         """The fault is not the recipient's or the mail's, so it waits until an operator has mended it."""
 
 

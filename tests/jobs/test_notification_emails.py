@@ -325,9 +325,12 @@ async def test_nothing_is_lost_while_the_server_is_down_or_unsafe(down):
         assert len(await down.sent(security="plain")) == 1
 
 
-async def test_a_refused_recipient_stops_nobody_and_is_given_up(scene):
+@pytest.mark.parametrize(
+    "reply", ["550 <ann@example.org> is unknown", "550 5.1.1 <ann@example.org> is not in the relay recipient table"]
+)
+async def test_a_refused_recipient_stops_nobody_and_is_given_up(scene, reply):
     ann, bob = await scene.subscriber("ann"), await scene.subscriber("bob")
-    scene.inbox.replies["ann@example.org"] = "550 5.1.1 <ann@example.org> is not in the relay recipient table"
+    scene.inbox.replies["ann@example.org"] = reply
     await scene.tell(ann, "lost")
     for _ in range(MAX_REFUSALS):
         await scene.wait("22 hours")
@@ -353,6 +356,7 @@ async def test_the_servers_own_trouble_is_not_held_against_a_recipient(scene):
         ("554 5.7.1 Client host rejected", None),
         ("450 4.1.8 Sender address rejected", None),
         ("250 OK", "452 The disk is full"),
+        ("250 OK", "452 4.2.2 The mailbox is full for now"),
         ("250 OK", "554 The From address is not verified"),
     ):
         scene.inbox.replies, scene.inbox.busy = {"ann@example.org": to_recipient}, to_content
