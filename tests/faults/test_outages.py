@@ -19,7 +19,7 @@ from db.embedded.address import DATABASE
 from db.embedded.cluster import Cluster
 from db.engine import Database
 from db.migrate import migrate
-from tests.faults.load import Subscriber, over_a_socket, socket_results, under_load
+from tests.faults.load import MAPPERS, Subscriber, over_a_socket, socket_results, under_load
 from tests.servers import Site, eventually, http_client, server_process
 
 pytestmark = pytest.mark.slow
@@ -82,12 +82,18 @@ async def blocked(site, statements):
     await eventually(lambda: site.database.value(enough, statements=statements))
 
 
+async def requests_arrived():
+    """Those that queue behind a blocked append wait inside the server, where nothing outside can count them."""
+    await asyncio.sleep(1)
+
+
 @asynccontextmanager
 async def appends_held_up(site):
-    """An append has reached PostgreSQL when the block begins, and can commit only after it."""
+    """Every mapper's append is under way when the block begins, and can commit only after it."""
     async with await psycopg.AsyncConnection.connect(site.database.url) as holder:
         await holder.execute("SELECT FROM project_totals FOR UPDATE")
         await blocked(site, 1)
+        await requests_arrived()
         yield
 
 
@@ -119,9 +125,9 @@ async def test_killed_workers_are_replaced_and_what_they_left_unanswered_is_not_
             committed = await site.database.value(text("SELECT count(*) FROM actions"))
             for worker in workers:
                 worker.kill()
-        unanswered = text("SELECT count(*) > :committed FROM actions")
-        await eventually(lambda: site.database.value(unanswered, committed=committed))
-    assert load.retries > 0
+        unanswered = text("SELECT count(*) >= :count FROM actions")
+        await eventually(lambda: site.database.value(unanswered, count=committed + MAPPERS))
+    assert load.retries >= MAPPERS
     assert all(subscriber.connections > 1 for subscriber in load.subscribers)
 
 
@@ -200,18 +206,19 @@ async def test_a_stalled_subscriber_holds_up_nobody_and_catches_up(serving):
 
 async def test_on_sigterm_requests_under_way_are_answered_and_the_rest_go_to_the_next_server(serving):
     async with serving() as site, under_load(site) as load:
-        admin = await site.client("admin")
-        call = 'updateProject(project: 1, changes: {name: "Just in time"})'
+        user = await site.client("user")
+        call = 'commentOnTask(project: 1, task: 1, text: "Just in time")'
         async with appends_held_up(site):
-            under_way = asyncio.create_task(admin.do(call, "project { name }"))
-            await blocked(site, 2)
+            under_way = asyncio.create_task(user.do(call, "action { position kind }"))
+            await requests_arrived()
             site.process.terminate()
 
             async def all_sent_away():
                 return all(subscriber.connections > 1 for subscriber in load.subscribers)
 
             await eventually(all_sent_away)
-        assert await under_way == {"project": {"name": "Just in time"}}
+        action = (await under_way)["action"]
         assert await asyncio.to_thread(site.process.wait, 30) == 128 + signal.SIGTERM
         await site.start_again()
+        load.acknowledged.append((action["position"], action["kind"], user.user.id))
     assert load.retries > 0
