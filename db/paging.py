@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from sqlalchemy import (
     ARRAY,
@@ -31,6 +31,7 @@ PARENT = literal_column("parent.id", BigInteger)
 _PARENTS = func.unnest(bindparam("parents", type_=ARRAY(BigInteger))).table_valued("id").render_derived("parent")
 
 T = TypeVar("T", covariant=True)
+P = ParamSpec("P")
 Key: TypeAlias = tuple[int, ...]
 
 
@@ -105,3 +106,19 @@ class Listing(Generic[T]):
             raise Refusal(ErrorCode.TOO_LARGE, f"A page holds at most {MAX_PAGE:,} items.", "first")
         if after is not None and len(after) != len(self.order):
             raise Refusal(ErrorCode.INVALID_INPUT, "The cursor does not belong to this list.", "after")
+
+
+@dataclass(frozen=True, eq=False)
+class PagedList(Generic[P, T]):
+    """A function that makes a Listing, and the word by which a cursor is known to belong to it."""
+
+    cursor_kind: str
+    make: Callable[P, Listing[T]]
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Listing[T]:
+        return self.make(*args, **kwargs)
+
+
+def cursor_kind(word: str) -> Callable[[Callable[P, Listing[T]]], PagedList[P, T]]:
+    """Clients keep cursors, so a list keeps its word for good, whatever its function is called."""
+    return lambda make: PagedList(word, make)

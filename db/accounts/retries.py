@@ -15,6 +15,21 @@ from db.text import MAX_NAME, checked_text
 KEPT_FOR = timedelta(days=2)
 
 
+class _Spelled(str):
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def enum_value(label: str, value: str) -> object:
+    """A member of an enum, as fingerprints spell it."""
+    return _Spelled(f"<{label}.{value}: '{value}'>")
+
+
+def record(label: str, **fields: object) -> object:
+    """Several named values, as fingerprints spell them."""
+    return _Spelled(f"{label}({', '.join(f'{name}={value!r}' for name, value in fields.items())})")
+
+
 @dataclass(frozen=True, slots=True)
 class Retry:
     user: int
@@ -23,7 +38,10 @@ class Retry:
 
     @classmethod
     def of(cls, user: int, key: str | None, *request: object) -> "Retry":
-        """`request` is whatever tells this request from another, by its repr."""
+        """`request` is whatever tells this request from another: built-in values, `enum_value` and `record`.
+
+        Its fingerprint is stored, so it must not follow the name of any class or field.
+        """
         if key is None:
             return cls(user, None, b"")
         checked_text(key, "key", MAX_NAME, required=True)

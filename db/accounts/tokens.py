@@ -12,7 +12,7 @@ from db.accounts.tables import tokens
 from db.accounts.users import USER_COLUMNS, User, create_user, require_active, user_from
 from db.engine import Database, Runner, among
 from db.errors import ErrorCode, Refusal
-from db.paging import Listing
+from db.paging import Listing, cursor_kind
 from db.signals import Signal, send_signal
 from db.text import checked_line
 
@@ -81,6 +81,7 @@ async def revoke_token(db: Database, user: User, token: int) -> None:
         await send_signal(transaction, Signal.ACCESS)
 
 
+@cursor_kind("listtokens")
 def list_tokens(user: int) -> Listing[Token]:
     query = select(tokens.c.id, tokens.c.label, tokens.c.created_at).where(tokens.c.user_id == user, _LIVE)
     return Listing(query, [tokens.c.id], lambda row: Token(*row[:3]), descending=True)

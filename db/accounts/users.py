@@ -13,7 +13,7 @@ from sqlalchemy.dialects.postgresql import insert
 from db.accounts.tables import users
 from db.engine import Database, Runner, among
 from db.errors import ErrorCode, Refusal
-from db.paging import Listing
+from db.paging import Listing, cursor_kind
 from db.signals import Signal, send_signal
 from db.text import MAX_NAME, checked_line, checked_text
 
@@ -133,6 +133,7 @@ def name_holds(search: str) -> ColumnElement[bool]:
     return users.c.name.icontains(words, autoescape=True)
 
 
+@cursor_kind("searchusers")
 def search_users(search: str) -> Listing[User]:
     query = select(*USER_COLUMNS).where(name_holds(search), users.c.origin != Origin.ANONYMISED)
     return Listing(query, [users.c.id], user_from)

@@ -16,7 +16,7 @@ from db.flags.tables import flag_dismissals, flags
 from db.mapping.history import get_actions
 from db.mapping.rules import MAX_BATCH
 from db.mapping.tables import actions
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import require_rights, require_taking_part
 from db.projects.manage import require_not_archived, share_project
 
@@ -60,11 +60,13 @@ _FLAGS = select(
 _RULE_NUMBER = case({rule: number for number, rule in enumerate(FlagRule)}, value=flags.c.rule)
 
 
+@cursor_kind("listprojectflags")
 def list_project_flags(status: FlagStatus | None, rule: FlagRule | None = None) -> Listing[Flag]:
     """Newest first."""
     return _listing(flags.c.project_id == PARENT, status, rule)
 
 
+@cursor_kind("listtaskflags")
 def list_task_flags(status: FlagStatus | None) -> Listing[Flag]:
     """Newest first."""
     return _listing(flags.c.task_id == PARENT, status, None)

@@ -11,7 +11,7 @@ from db.engine import AnyRow, Runner, among
 from db.locations.filters import has_task_in
 from db.locations.tables import location_marks, locations, task_locations
 from db.mapping.snapshots import Progress
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.spatial import as_geojson, meets_box
 from db.text import MAX_NAME, checked_text
 
@@ -60,6 +60,7 @@ async def get_boundaries(db: Runner, ids: Sequence[int]) -> dict[int, Any]:
     return {row[0]: row[1] for row in rows}
 
 
+@cursor_kind("listlocations")
 def list_locations(search: str | None, kind: str | None, bbox: Sequence[float] | None) -> Listing[Location]:
     """In the order of loading. Every word of `search` must stand in the name."""
     words = _typed(search or "", "search").split()
@@ -69,10 +70,12 @@ def list_locations(search: str | None, kind: str | None, bbox: Sequence[float] |
     return _listing(kind, *conditions)
 
 
+@cursor_kind("listtasklocations")
 def list_task_locations(kind: str | None) -> Listing[Location]:
     return _listing(kind, task_locations.c.task_id == PARENT, through=task_locations)
 
 
+@cursor_kind("listprojectlocations")
 def list_project_locations(kind: str | None) -> Listing[Location]:
     project, location = location_marks.c.project_id, location_marks.c.location_id
     return _listing(kind, project == PARENT, has_task_in(project, location), through=location_marks)

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 from sqlalchemy import text
 
-from db.accounts.retries import Retry
+from db.accounts.retries import Retry, enum_value, record
 from db.accounts.users import User
 from db.engine import Database
 from db.errors import DatabaseUnavailable, ErrorCode, Refusal
@@ -44,7 +44,7 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
     """Appends an action for every request, or for none."""
     # A number of another type would fail the statement for all who share it.
     project, numbers = index(project), _checked_numbers(requests)
-    retry = Retry.of(user.id, key, project, requests)
+    retry = Retry.of(user.id, key, project, [_for_fingerprint(request) for request in requests] if key else None)
     kind = requests[0].kind
     for attempt in range(_MAX_ATTEMPTS):
         situation = await read_situation(db, user.id, project, numbers, key)
@@ -84,6 +84,11 @@ async def expire_locks(db: Database, overdue: Iterable[Task]) -> int:
     for project, steps in by_project.items():
         expired += len(await db.write_gathered(_APPEND, _Turn(steps), project=project) or ())
     return expired
+
+
+def _for_fingerprint(request: Request) -> object:
+    kind = enum_value("ActionKind", request.kind)
+    return record("Request", kind=kind, task=request.task, text=request.text, undoes=request.undoes)
 
 
 def _decide(request: Request, situation: Situation) -> Step:

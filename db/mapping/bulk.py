@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from sqlalchemy import text
 
-from db.accounts.retries import Retry
+from db.accounts.retries import Retry, enum_value
 from db.accounts.users import User, get_users, no_such_user
 from db.engine import Database
 from db.projects.manage import managing
@@ -61,7 +61,8 @@ async def change_all_tasks(
     """The number of tasks that changed. Their locks end."""
     chosen, target = _MOVES[change]
     moves = f"SELECT number, position, '{target}' AS target FROM task_heads WHERE {_LIVE_TASKS} AND {chosen}"
-    return await _set_states(db, manager, project, moves, Retry.of(manager.id, key, "all", project, change))
+    retry = Retry.of(manager.id, key, "all", project, enum_value("BulkChange", change))
+    return await _set_states(db, manager, project, moves, retry)
 
 
 async def revert_user(db: Database, manager: User, project: int, user: int, *, key: str | None = None) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, func, litera
 from db.engine import AnyRow, Runner, plus_zero
 from db.mapping.model import Action, ActionKind, action_from
 from db.mapping.tables import action_texts, actions, project_totals
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import visible_to
 
 _TEXT = select(action_texts.c.text).where(
@@ -18,6 +18,7 @@ _TEXT = select(action_texts.c.text).where(
 _ACTIONS = select(func.to_json(actions.table_valued(), type_=JSON), _TEXT.scalar_subquery()).select_from(actions)
 
 
+@cursor_kind("listprojecthistory")
 @lru_cache
 def list_project_history(kinds: tuple[ActionKind, ...] | None = None, by: int | None = None) -> Listing[Action]:
     """Newest first."""
@@ -31,12 +32,14 @@ def list_project_history(kinds: tuple[ActionKind, ...] | None = None, by: int | 
     return Listing(query, [actions.c.position], _action, descending=True)
 
 
+@cursor_kind("listtaskhistory")
 @cache
 def list_task_history() -> Listing[Action]:
     """Newest first."""
     return Listing(_ACTIONS.where(actions.c.task_id == PARENT), [actions.c.position], _action, descending=True)
 
 
+@cursor_kind("listuserhistory")
 def list_user_history(viewer: int | None, kinds: Sequence[ActionKind] | None = None) -> Listing[Action]:
     """Newest first, across the projects that the viewer may see."""
     query = _of_kinds(kinds).where(actions.c.actor_id == PARENT, visible_to(viewer, actions.c.project_id))

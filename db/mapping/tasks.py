@@ -12,7 +12,7 @@ from db.geometry.split import Tile
 from db.locations.filters import tasks_in
 from db.mapping.model import Task, TaskState, task_from
 from db.mapping.tables import task_heads, tasks
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import visible_to
 from db.spatial import JsonText, as_geojson, as_json_text, meets_box
 
@@ -59,6 +59,7 @@ async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
     }
 
 
+@cursor_kind("listtasks")
 @lru_cache
 def list_tasks(
     states: tuple[TaskState, ...] | None = None, bbox: tuple[float, ...] | None = None, location: int | None = None
@@ -78,6 +79,7 @@ def list_tasks(
     return replace(_listing(by_state, in_project(order, PARENT)), order=[order], alternatives=alternatives)
 
 
+@cursor_kind("listsentback")
 def list_sent_back(user: int, project: int | None = None) -> Listing[Task]:
     """Tasks that the user finished, that were marked bad, and that nobody has finished since."""
     sent_back = text("SELECT task_id FROM tasks_sent_back WHERE mapper_id = :mapper").bindparams(mapper=user)

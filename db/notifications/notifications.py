@@ -13,7 +13,7 @@ from db.accounts.users import User
 from db.engine import AnyRow, Database, Runner, Transaction, among
 from db.errors import ErrorCode, Refusal
 from db.notifications.tables import notifications
-from db.paging import MAX_PAGE, Listing
+from db.paging import MAX_PAGE, Listing, cursor_kind
 from db.projects.access import visible_to
 from db.signals import Signal, send_signal
 from db.talk.turns import hold_counts
@@ -83,6 +83,7 @@ async def notify(transaction: Transaction, project: int, notices: Sequence[Notic
     return await transaction.run(_NOTIFY, project=project, notices=orjson.dumps(notices).decode())
 
 
+@cursor_kind("listnotifications")
 def list_notifications(user: int, project: int | None, unread_only: bool) -> Listing[Notification]:
     """Newest first."""
     query = _ALL.where(notifications.c.user_id == user, visible_to(user, notifications.c.project_id))

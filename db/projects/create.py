@@ -6,7 +6,7 @@ import unicodedata
 
 from sqlalchemy import func, insert, select, text
 
-from db.accounts.retries import Retry
+from db.accounts.retries import Retry, enum_value
 from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
 from db.engine import Database
@@ -81,7 +81,8 @@ async def create_project(
     ground = area if isinstance(area, Area) else await read_area(area)
     plan = await asyncio.to_thread(plan_tasks, ground, layout, zoom, clip)
     shapes = await asyncio.to_thread(_digest, ground) if key else None
-    retry = Retry.of(user.id, key, "create_project", values, shapes, layout, zoom, clip)
+    asked = values | {"status": enum_value("ProjectStatus", values["status"])}
+    retry = Retry.of(user.id, key, "create_project", asked, shapes, enum_value("Layout", layout), zoom, clip)
 
     async with db.transaction(patient=True) as transaction:
         if earlier := await retry.earlier_result(transaction):

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from db.accounts.users import User
 from db.engine import AnyRow, Database
 from db.errors import ErrorCode, Refusal
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import Role, access, require_rights, require_taking_part
 from db.projects.manage import managing, require_not_archived, share_project
 from db.projects.members import appoint
@@ -37,6 +37,7 @@ class JoinRequest:
     created_at: datetime
 
 
+@cursor_kind("listjoinrequests")
 def list_join_requests(viewer: int | None, status: JoinStatus | None) -> Listing[JoinRequest]:
     """Managers see all of a project's, and others their own. Newest first."""
     allowed = access(viewer)

@@ -11,7 +11,7 @@ from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, User, acts_as_admin, name_holds, require_user, user_from
 from db.engine import Database, Transaction
 from db.errors import ErrorCode, Refusal
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import Role, require_rights
 from db.projects.manage import changing, managing
 from db.projects.tables import join_requests, members, project_blocks
@@ -24,6 +24,7 @@ class Member:
     joined_at: datetime
 
 
+@cursor_kind("listmembers")
 def list_members(roles: Sequence[Role] | None, search: str | None) -> Listing[Member]:
     query = select(*USER_COLUMNS, members.c.role, members.c.joined_at).where(members.c.project_id == PARENT)
     if search:
@@ -37,6 +38,7 @@ def list_members(roles: Sequence[Role] | None, search: str | None) -> Listing[Me
     )
 
 
+@cursor_kind("listblocked")
 def list_blocked() -> Listing[User]:
     blocked = select(project_blocks.c.user_id).where(project_blocks.c.project_id == PARENT)
     return Listing(select(*USER_COLUMNS).where(users.c.id.in_(blocked)), [users.c.id], user_from)

@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, or_, select
 
 from db.engine import AnyRow, Runner, among
 from db.locations.filters import has_task_in
-from db.paging import Listing
+from db.paging import Listing, cursor_kind
 from db.projects.access import visible_to
 from db.projects.tables import projects
 from db.spatial import as_geojson, meets_box
@@ -72,6 +72,7 @@ async def get_visible_projects(db: Runner, viewer: int | None, ids: Sequence[int
     return {row.id: project_from(row) for row in await db.rows(_VISIBLE_BY_ID, viewer=viewer, ids=list(ids))}
 
 
+@cursor_kind("listprojects")
 def list_projects(
     viewer: int | None,
     search: str | None = None,

@@ -13,7 +13,7 @@ from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
 from db.engine import AnyRow, Runner, among
 from db.mapping.snapshots import Progress
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import visible_to
 from db.reports.tables import day_reports, statistics_opt_outs, task_reports, user_reports
 
@@ -78,6 +78,7 @@ async def get_task_statistics(db: Runner, ids: Sequence[int]) -> dict[int, TaskS
     return {row.task_id: _task_statistics(row) for row in rows}
 
 
+@cursor_kind("listhardesttasks")
 def list_hardest_tasks(by: Hardness) -> Listing[TaskStatistics]:
     """Each order follows an index."""
     report = task_reports.c
@@ -86,6 +87,7 @@ def list_hardest_tasks(by: Hardness) -> Listing[TaskStatistics]:
     return Listing(select(task_reports).where(report.project_id == PARENT), order, _task_statistics, descending=True)
 
 
+@cursor_kind("listcontributors")
 def list_contributors(by: ContributorOrder) -> Listing[Contribution]:
     report = user_reports.c
     query = _CONTRIBUTIONS.where(
@@ -98,6 +100,7 @@ def list_contributors(by: ContributorOrder) -> Listing[Contribution]:
     return Listing(query, [first, report.user_id], _contribution, descending=True)
 
 
+@cursor_kind("listdays")
 def list_days() -> Listing[Day]:
     day_number = type_coerce(day_reports.c.day - literal_column("DATE '1970-01-01'"), Integer)
     return Listing(
@@ -107,6 +110,7 @@ def list_days() -> Listing[Day]:
     )
 
 
+@cursor_kind("listowncontributions")
 def list_own_contributions(user: int) -> Listing[Contribution]:
     return Listing(_CONTRIBUTIONS.where(_own(user)), [user_reports.c.project_id], _contribution, descending=True)
 

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from db.accounts.users import User
 from db.engine import Database, Transaction
 from db.errors import ErrorCode, Refusal
-from db.paging import Listing
+from db.paging import Listing, cursor_kind
 from db.projects.access import visible_to
 from db.projects.projects import Project, list_projects
 from db.projects.tables import members
@@ -18,6 +18,7 @@ from db.signals import Signal, send_signal
 from db.synoptic.tables import project_preferences as preferences
 
 
+@cursor_kind("listownprojects")
 def list_own_projects(user: int, include_hidden: bool) -> Listing[Project]:
     listing, own = list_projects(user), select(members.c.project_id).filter_by(user_id=user)
     query = listing.query.where(project_table.c.id.in_(own))

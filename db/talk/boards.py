@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from sqlalchemy import ColumnElement, Select, any_, func, or_, select
 
 from db.engine import AnyRow, Runner, among
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import Role
 from db.talk.tables import forums, member_posts, posts, topics
 from db.talk.turns import voices
@@ -51,15 +51,18 @@ class Post:
     edited_at: datetime | None
 
 
+@cursor_kind("listforums")
 def list_forums(viewer: int | None) -> Listing[Board]:
     return Listing(_forums(viewer).where(forums.c.project_id == PARENT), [forums.c.id], board_from)
 
 
+@cursor_kind("listtopics")
 def list_topics(viewer: int | None) -> Listing[Board]:
     """Newest first."""
     return Listing(_topics(viewer).where(topics.c.forum_id == PARENT), [topics.c.id], board_from, descending=True)
 
 
+@cursor_kind("listposts")
 def list_posts(viewer: int | None, thread: int | None, new_only: bool) -> Listing[Post]:
     """A topic's, oldest first."""
     query = _posts(viewer).where(posts.c.topic_id == PARENT)
@@ -72,6 +75,7 @@ def list_posts(viewer: int | None, thread: int | None, new_only: bool) -> Listin
     return Listing(query, [posts.c.number], post_from)
 
 
+@cursor_kind("listpendingposts")
 def list_pending_posts(viewer: int | None) -> Listing[Post]:
     """A project's, oldest first."""
     query = _posts(viewer).where(posts.c.project_id == PARENT, posts.c.status == PostStatus.PENDING)

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, delete, exists, select, update
 from db.accounts.users import User
 from db.engine import AnyRow, Database, Runner, Transaction, among
 from db.errors import ErrorCode, Refusal
-from db.paging import MAX_PAGE, PARENT, Listing
+from db.paging import MAX_PAGE, PARENT, Listing, cursor_kind
 from db.projects.access import Role
 from db.signals import Signal, send_signal
 from db.talk.tables import message_copies as copies
@@ -37,6 +37,7 @@ class Message:
     folder: int | None
 
 
+@cursor_kind("listmessages")
 def list_messages(
     user: int, project: int | None, unread_only: bool, sent: bool = False, folder: int | None = None
 ) -> Listing[Message]:
@@ -53,6 +54,7 @@ def list_messages(
     return Listing(query, [copies.c.message_id], _message, descending=True)
 
 
+@cursor_kind("listprojectmessages")
 def list_project_messages(user: int, unread_only: bool) -> Listing[Message]:
     listing = list_messages(user, None, unread_only)
     return replace(listing, query=listing.query.where(copies.c.project_id == PARENT))

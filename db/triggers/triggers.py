@@ -11,7 +11,7 @@ from sqlalchemy import Select, exists, or_, select
 from db.engine import AnyRow, Runner
 from db.errors import ErrorCode, Refusal
 from db.mapping.model import ActionKind
-from db.paging import PARENT, Listing
+from db.paging import PARENT, Listing, cursor_kind
 from db.projects.access import visible_to
 from db.triggers.tables import trigger_subscriptions, triggers
 
@@ -53,11 +53,13 @@ class Trigger:
     """Whether the viewer is."""
 
 
+@cursor_kind("listprojecttriggers")
 def list_project_triggers(viewer: int | None) -> Listing[Trigger]:
     """The viewer's own and the shared ones, oldest first."""
     return Listing(_seen_by(viewer).where(triggers.c.project_id == PARENT), [triggers.c.id], _trigger)
 
 
+@cursor_kind("listusertriggers")
 def list_user_triggers(user: int) -> Listing[Trigger]:
     """Those that they own or subscribe to, oldest first."""
     owned = select(triggers.c.id).filter_by(owner_id=user).correlate(None)

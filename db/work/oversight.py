@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Double, delete, func, select, true, update
 
 from db.engine import Database, Runner, among
-from db.paging import Listing
+from db.paging import Listing, cursor_kind
 from db.signals import Signal, send_signal
 from db.work.tables import work_queue
 
@@ -55,6 +55,7 @@ async def queue_depths(db: Runner) -> list[QueueDepth]:
     return [QueueDepth(*row) for row in await db.rows(query.group_by(work_queue.c.task).order_by(work_queue.c.task))]
 
 
+@cursor_kind("listwork")
 def list_work(errors_only: bool) -> Listing[QueuedWork]:
     columns = [work_queue.c[field.name] for field in fields(QueuedWork)]
     query = select(*columns).where(_HAS_ERROR if errors_only else true())

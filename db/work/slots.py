@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.engine import Database, Runner
-from db.paging import Listing
+from db.paging import Listing, cursor_kind
 from db.work.tables import module_runs, module_slots
 
 KEPT_RUNS = 200
@@ -68,6 +68,7 @@ async def record_run(db: Database, claim: UUID, run: ModuleRun) -> None:
     await db.run(insert(module_runs).values(asdict(run)).add_cte(freed.cte("freed"), pruned.cte("pruned")))
 
 
+@cursor_kind("listruns")
 def list_runs(module: str, failed_only: bool = False) -> Listing[ModuleRun]:
     """Newest first."""
     query = select(*list(module_runs.c)[1:]).where(module_runs.c.module == module)

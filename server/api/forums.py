@@ -23,7 +23,7 @@ async def _new_posts(info: Info, within: str, id: int) -> int:
 
 
 @object_type
-class Post(Node):
+class Post(Node, id_kind="Post"):
     """One contribution to a topic."""
 
     record: strawberry.Private[boards.Post]
@@ -89,7 +89,7 @@ class _Board:
 
 
 @object_type
-class Topic(_Board, Node):
+class Topic(_Board, Node, id_kind="Topic"):
     """Threads of posts on one subject. Its forum's settings hold as well as its own."""
 
     @field
@@ -112,7 +112,7 @@ class Topic(_Board, Node):
 
 
 @object_type
-class Forum(_Board, Node):
+class Forum(_Board, Node, id_kind="Forum"):
     """Topics for a project's members."""
 
     @priced(cost=20)

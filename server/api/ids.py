@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import strawberry
 
@@ -10,6 +11,9 @@ from db.errors import ErrorCode, Refusal
 from db.mapping.model import task_id
 from db.paging import Key
 from server.api.declare import field
+
+NODE_TYPES: dict[str, Any] = {}
+"""Each class that implements Node, by its `id_kind`."""
 
 _FORM = re.compile(rb"([A-Za-z]+)((?::-?[0-9]{1,19}){1,4})")
 
@@ -56,10 +60,17 @@ def row_id(value: str, entity: str) -> int:
     description="`id` is opaque and global, for client caches. People and mutations use project and task numbers."
 )
 class Node:
+    id_kind: ClassVar[str]
+
+    def __init_subclass__(cls, *, id_kind: str) -> None:
+        """Clients keep ids, so a type keeps its `id_kind` for good, whatever its class is called."""
+        cls.id_kind = id_kind
+        NODE_TYPES[id_kind] = cls
+
     @field
     def id(self) -> strawberry.ID:
         """Opaque, and unique across all types."""
-        return encode(type(self).__name__, *self.identity())
+        return encode(self.id_kind, *self.identity())
 
     def identity(self) -> Key:
         raise NotImplementedError

@@ -32,7 +32,7 @@ class Folder:
 
 
 @object_type
-class Message(Node):
+class Message(Node, id_kind="Message"):
     """A private message. Only its sender and its recipients can read it."""
 
     record: strawberry.Private[mailbox.Message]

@@ -19,7 +19,7 @@ from server.api.users import User, load_optional_user
 
 
 @object_type
-class Notification(Node):
+class Notification(Node, id_kind="Notification"):
     """Something that someone else did, or that the server found, and that concerns the viewer."""
 
     record: strawberry.Private[notifications.Notification]

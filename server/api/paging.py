@@ -7,7 +7,7 @@ import strawberry
 
 from db.engine import Runner
 from db.errors import ErrorCode, Refusal
-from db.paging import Key, Listing, Page
+from db.paging import Key, Page, PagedList
 from server.api import ids
 from server.api.context import Info
 from server.api.declare import doc, field, object_type, priced
@@ -64,12 +64,12 @@ async def connection(
     present: Callable[[Record], T],
     first: int,
     after: str | None,
-    listing: Callable[..., Listing[Record]],
+    listing: PagedList[..., Record],
     *arguments: object,
     parent: int = 0,
 ) -> Connection[T]:
     """A page of `listing(*arguments)`. The same list under many parents costs one statement."""
-    kind = listing.__name__.replace("_", "")
+    kind = listing.cursor_kind
     request = (listing, tuple(tuple(value) if isinstance(value, list) else value for value in arguments))
     page = await info.context.get(_pages, parent, request, first, _key(after, kind))
     return Connection(
@@ -80,7 +80,7 @@ async def connection(
     )
 
 
-_Request = tuple[Callable[..., Listing[Any]], tuple[object, ...]]
+_Request = tuple[PagedList[..., Any], tuple[object, ...]]
 
 
 async def _pages(

@@ -31,7 +31,15 @@ from server.api.users import User, load_user, user_number
 
 @object_type
 class Project(
-    ProjectMembers, ProjectReports, ProjectFlags, ProjectLocations, ProjectTriggers, ProjectForums, ProjectLinks, Node
+    ProjectMembers,
+    ProjectReports,
+    ProjectFlags,
+    ProjectLocations,
+    ProjectTriggers,
+    ProjectForums,
+    ProjectLinks,
+    Node,
+    id_kind="Project",
 ):
     """An area that is split into tasks, and the log of all work on them."""
 

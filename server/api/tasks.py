@@ -39,7 +39,7 @@ class Lock:
 
 
 @object_type
-class Action(Node):
+class Action(Node, id_kind="Action"):
     """One entry in a project's log."""
 
     record: strawberry.Private[model.Action]
@@ -91,7 +91,7 @@ class Action(Node):
 
 
 @object_type
-class Task(TaskReports, TaskFlags, TaskLocations, TaskEditors, Node):
+class Task(TaskReports, TaskFlags, TaskLocations, TaskEditors, Node, id_kind="Task"):
     """A piece of a project's area. Its state follows from its actions."""
 
     record: strawberry.Private[model.Task]

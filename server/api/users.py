@@ -15,7 +15,7 @@ from server.api.paging import Connection, connection
 
 
 @object_type
-class User(Node):
+class User(Node, id_kind="User"):
     """A person who maps, checks or manages."""
 
     record: strawberry.Private[users.User]
