@@ -1,10 +1,11 @@
 """The database interface. A script needs nothing else, and no server: see docs/scripting.md."""
 
 from db.accounts.users import User, ensure_user
-from db.engine import Database
-from db.errors import ErrorCode, Refusal
-from db.geometry.layout import Layout
-from db.geometry.reading import read_area_file
+from db.admin.opening import DatabaseSettings, connect
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
+from db.geometry.formats.reading import read_area_file
+from db.geometry.tasks.layout import Layout
 from db.mapping.model import Action, ActionKind, Change, Task, TaskState
 from db.mapping.snapshots import TaskStates, all_tasks_states
 from db.mapping.workflow import (
@@ -24,7 +25,6 @@ from db.mapping.workflow import (
     undo,
     unmappable,
 )
-from db.opening import DatabaseSettings, connect
 from db.projects.create import create_project
 from db.projects.projects import Project
 

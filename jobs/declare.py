@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from db.engine import Database, Transaction
+from db.core.engine import Database, Transaction
 from db.work.queue import Work
 from jobs.settings import JobSettings
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
-from db.errors import DatabaseUnavailable
+from db.core.errors import DatabaseUnavailable
 from jobs.settings import JobSettings
 
 PAUSE_SECONDS = 0.5

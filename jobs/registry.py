@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 
-from db.errors import SetupError
+from db.core.errors import SetupError
 from jobs import modules
 from jobs.declare import Module, QueueTask
 from jobs.schedules import Schedule, parse_schedule

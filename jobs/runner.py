@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from db.engine import Database
-from db.errors import ErrorCode, Refusal
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
+from db.core.signals import Signal
+from db.core.text import checked_line
 from db.geometry.properties import check_properties
-from db.signals import Signal
-from db.text import checked_line
 from db.work.queue import enqueue
 from jobs.registry import ALL_MODULES, WORK_QUEUE, Registry, discover
 from jobs.scheduler import keep_schedules, run_module

@@ -10,8 +10,8 @@ from uuid import uuid4
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from db.engine import Database
-from db.errors import DatabaseUnavailable
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable
 from db.work import slots
 from db.work.slots import ModuleRun
 from jobs.declare import Module

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FilePath, SecretStr, model_validator
 from pydantic_settings import SettingsConfigDict
 
-from db.errors import SetupError
-from db.mail.addresses import ADDRESS
-from db.opening import DatabaseSettings
+from db.admin.opening import DatabaseSettings
+from db.core.errors import SetupError
+from db.notifications.mail.addresses import ADDRESS
 
 
 def web_address(value: str) -> str:

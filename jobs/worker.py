@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID, uuid4
 
-from db.engine import Database
-from db.errors import DatabaseUnavailable
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable
 from db.work import queue
 from db.work.queue import Work
 from jobs import load

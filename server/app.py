@@ -11,25 +11,25 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route, WebSocketRoute
 
 from db.accounts.sign_in import remember_address, signing_secret
-from db.engine import Database
-from db.errors import DatabaseUnavailable, Refusal
-from db.signals import listen
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable, Refusal
+from db.core.signals import listen
 from jobs.runner import Jobs, jobs_database
-from server.lanes import Lanes
 from server.live.hub import Hub
 from server.live.summaries import Summaries
-from server.metrics import Measured, Metrics
 from server.routes import mail, maps, sign_in
 from server.routes.health import healthz, readyz
 from server.routes.metrics import metrics_page
 from server.routes.refusals import refusal_response
 from server.routes.scheduled_tasks import scheduled_tasks
 from server.routes.web import console_page, static_files
-from server.services import Services
+from server.runtime.metrics import Measured, Metrics
+from server.runtime.pool_shares import PoolShares
+from server.runtime.services import Services
+from server.runtime.signing import Signer
+from server.runtime.stopping import told_to_stop
+from server.runtime.throttle import Throttle, Throttled
 from server.settings import Settings
-from server.signing import Signer
-from server.stopping import told_to_stop
-from server.throttle import Throttle, Throttled
 from server.transport.http import graphql_endpoint
 from server.transport.sockets import Sockets
 
@@ -61,9 +61,9 @@ def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
             background.append(asyncio.create_task(jobs.work()))
         try:
             with told_to_stop() as stopping:
-                lanes = Lanes(settings.pool_size)
+                pool_shares = PoolShares(settings.pool_size)
                 services = Services(
-                    settings, db, hub, summaries, throttle, lanes, jobs, signer, metrics, listening, stopping
+                    settings, db, hub, summaries, throttle, pool_shares, jobs, signer, metrics, listening, stopping
                 )
                 log.info("Started", extra={"jobs": with_jobs, "pool_size": settings.pool_size})
                 yield {"services": services}

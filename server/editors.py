@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
+from db.core.text import MAX_POST
 from db.geometry.area import Bbox
 from db.geometry.tiles import MAX_LATITUDE
 from db.mapping.tasks import TaskShape
 from db.projects.projects import Project
-from db.text import MAX_POST
 
 _JOSM = "http://127.0.0.1:8111"
 # About what is left for the map in a laptop's browser, in tiles of 256 pixels.

@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import NoDecode
 
-from db.errors import SetupError
+from db.core.errors import SetupError
 from db.synoptic.view import SynopticSettings
 from jobs.settings import JobSettings, WebAddress, web_address
 

@@ -1,21 +1,19 @@
 """Every test commits for real, in a database of its own that is cloned from a migrated template."""
 
 import os
-import secrets
 import shutil
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
-from psycopg.conninfo import make_conninfo
 
-from db.embedded import embedded_database
-from db.engine import Database
-from db.migrate import migrate
-from tests.servers import running_site
+from db.admin.embedded import embedded_database
+from db.admin.migrate import migrate
+from db.core.engine import Database
+from tests.support.databases import scratch_database
+from tests.support.servers import running_site
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -46,17 +44,6 @@ def cluster_url():
             yield url
     finally:
         shutil.rmtree(folder)
-
-
-@contextmanager
-def scratch_database(cluster_url, template="template0"):
-    name = f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(cluster_url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
-        try:
-            yield make_conninfo(cluster_url, dbname=name)
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ from datetime import timedelta
 from sqlalchemy import delete, func, insert, select
 
 from db.accounts.tables import retry_keys
-from db.engine import Runner, Transaction
-from db.errors import ErrorCode, Refusal
-from db.text import MAX_NAME, checked_text
+from db.core.engine import Runner, Transaction
+from db.core.errors import ErrorCode, Refusal
+from db.core.text import MAX_NAME, checked_text
 
 KEPT_FOR = timedelta(days=2)
 

@@ -9,8 +9,8 @@ from sqlalchemy.dialects.postgresql import insert
 from db.accounts.tables import server_facts, sign_in_codes, tokens
 from db.accounts.tokens import digest, issue_token
 from db.accounts.users import Origin, User, ensure_outside_user, require_admin, require_user
-from db.engine import Database, Runner
-from db.errors import ErrorCode, Refusal
+from db.core.engine import Database, Runner
+from db.core.errors import ErrorCode, Refusal
 
 SESSION_LIFETIME = timedelta(days=30)
 LINK_LIFETIME = timedelta(days=7)

@@ -1,6 +1,6 @@
 from sqlalchemy import ARRAY, BigInteger, Boolean, Column, DateTime, Integer, LargeBinary, Table, Text
 
-from db.engine import metadata
+from db.core.engine import metadata
 
 users = Table(
     "users",

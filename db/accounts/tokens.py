@@ -10,11 +10,11 @@ from sqlalchemy import delete, func, insert, select
 
 from db.accounts.tables import tokens
 from db.accounts.users import USER_COLUMNS, User, create_user, require_active, user_from
-from db.engine import Database, Runner, among
-from db.errors import ErrorCode, Refusal
-from db.paging import Listing, cursor_kind
-from db.signals import Signal, send_signal
-from db.text import checked_line
+from db.core.engine import Database, Runner, among
+from db.core.errors import ErrorCode, Refusal
+from db.core.paging import Listing, cursor_kind
+from db.core.signals import Signal, send_signal
+from db.core.text import checked_line
 
 MAX_TOKENS = 100
 

@@ -11,11 +11,11 @@ from sqlalchemy import ColumnElement, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.tables import users
-from db.engine import Database, Runner, among
-from db.errors import ErrorCode, Refusal
-from db.paging import Listing, cursor_kind
-from db.signals import Signal, send_signal
-from db.text import MAX_NAME, checked_line, checked_text
+from db.core.engine import Database, Runner, among
+from db.core.errors import ErrorCode, Refusal
+from db.core.paging import Listing, cursor_kind
+from db.core.signals import Signal, send_signal
+from db.core.text import MAX_NAME, checked_line, checked_text
 
 
 class Origin(StrEnum):

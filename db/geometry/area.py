@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from db.errors import ErrorCode, Refusal
+from db.core.errors import ErrorCode, Refusal
 
 # West, south, east, north. West exceeds east across 180°.
 Bbox: TypeAlias = tuple[float, float, float, float]

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from db.errors import Refusal
+from db.core.errors import Refusal
 from db.geometry.area import oversized_area
 
 MAX_CROSSINGS = 50_000

@@ -3,20 +3,21 @@
 import hashlib
 from collections.abc import Sequence
 
-from sqlalchemy import func, insert, select, text
+from sqlalchemy import insert, select, text
 
+from db.access.rights import Role
 from db.accounts.users import Origin, User, ensure_outside_user
-from db.engine import Database, Runner, Transaction
-from db.flags.rules import RULES
-from db.flags.tables import flag_settings
+from db.core.engine import Database, Runner, Transaction
+from db.core.locks import Lock, hold_named
 from db.geometry.properties import as_json
+from db.geometry.spatial import as_geometry
 from db.importing.past import Entry, PastProject, PastTask, merge_histories
 from db.importing.tables import imports
-from db.projects.access import Role
 from db.projects.create import require_creator
 from db.projects.settings import checked_settings
 from db.projects.tables import members, projects
-from db.spatial import as_geometry
+from db.reports.flags.rules import RULES
+from db.reports.flags.tables import flag_settings
 
 _INSERT_TASKS = text("""
     INSERT INTO tasks (project_id, number, geometry, x, y, zoom, properties)
@@ -64,7 +65,7 @@ async def store_project(db: Database, user: User, source: str, source_id: int, p
         "imported_through": len(log),
     }
     async with db.transaction() as transaction:
-        await transaction.run(select(func.pg_advisory_xact_lock(func.hashtextextended(f"import {source}", source_id))))
+        await hold_named(transaction, Lock.IMPORT, f"{source_id} {source}")
         if earlier := await imported_as(transaction, source, source_id):
             return earlier
         authors = await _ensure_authors(transaction, source, log)

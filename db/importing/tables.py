@@ -1,6 +1,6 @@
 from sqlalchemy import Column, DateTime, Integer, Table, Text
 
-from db.engine import metadata
+from db.core.engine import metadata
 
 imports = Table(
     "imports",

@@ -1,7 +1,7 @@
 """What the index should hold, as far as its marks say that it has come."""
 
-from db.derived import Derived
-from db.engine import Transaction
+from db.core.derived import Derived
+from db.core.engine import Transaction
 from db.locations.index import rebuild_project
 from db.locations.tables import task_locations
 

@@ -8,18 +8,17 @@ import orjson
 from sqlalchemy import delete, text, update
 
 from db.accounts.users import User, require_admin
-from db.engine import Database
-from db.errors import ErrorCode, Refusal
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
+from db.core.locks import Lock, hold
+from db.core.text import MAX_NAME, checked_line, checked_text
 from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area
+from db.geometry.spatial import as_geometry
 from db.locations.locations import LOCATION_COLUMNS, Location, location_from
 from db.locations.tables import locations
-from db.spatial import as_geometry
-from db.text import MAX_NAME, checked_line, checked_text
 
 MAX_LOADED = 10_000
 
-# See the SQL function queue_tasks_to_locate.
-_TAKE_TURN = text("SELECT pg_advisory_xact_lock(9, 0)")
 _INSERT = text("""
     INSERT INTO locations (name, kind, boundary, bbox)
     SELECT name, :kind, ST_GeomFromWKB(shape, 4326), CAST(ARRAY(SELECT json_array_elements_text(box)) AS float8[])
@@ -44,7 +43,7 @@ async def load_locations(db: Database, admin: User, area: Area, name_property: s
     names = [_name_of(shape, number, name_property) for number, shape in enumerate(area.shapes, 1)]
     shapes, boxes = await asyncio.to_thread(_encoded, area)
     async with db.transaction(patient=True) as transaction:
-        await transaction.run(_TAKE_TURN)
+        await hold(transaction, Lock.LOCATION_LOADING)
         rows = await transaction.rows(_INSERT, kind=kind, names=names, shapes=shapes, boxes=boxes)
         if twin := await transaction.value(_TWIN, kind=kind, names=names, first=rows[0].id):
             raise invalid_area(f"The {kind} {twin!r} is already loaded with this boundary, or is in the file twice.")

@@ -1,7 +1,7 @@
 """Writing the index of tasks in locations.
 
 Tasks never change and are numbered in commit order, so one mark for each project and location says what is
-indexed. Locks come in one order: the index, then projects (shared) ascending.
+indexed.
 """
 
 from collections import defaultdict
@@ -9,16 +9,14 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import delete, text
 
-from db.engine import Database, Transaction, among
+from db.core.engine import Database, Transaction, among
+from db.core.locks import Lock, hold, share_project
+from db.core.task_ids import project_of, task_id
 from db.locations.tables import location_marks, task_locations
-from db.mapping.model import project_of, task_id
-from db.projects.manage import share_project
 
 PROJECTS_AT_ONCE = 20
 """One transaction's work for a location, so that a large one keeps no manager waiting for long."""
 
-# One writer at a time, so that work for a changed location sees all that was written about its old boundary.
-_HOLD_INDEX = text("SELECT pg_advisory_xact_lock(9, 1)")
 _BEHIND = text("SELECT DISTINCT project_id FROM location_pairs WHERE indexed < tasks ORDER BY project_id")
 _REACHED = text(f"""
     SELECT DISTINCT project_id FROM location_pairs
@@ -74,7 +72,7 @@ async def index_tasks(transaction: Transaction, tasks: Iterable[int]) -> None:
 async def index_locations(transaction: Transaction, ids: Iterable[int], after: int, *, remove: bool) -> int | None:
     """Covers some of the projects numbered above `after`. Gives the last of them if more may follow."""
     locations = _possible(ids)
-    await transaction.run(_HOLD_INDEX)
+    await hold(transaction, Lock.LOCATION_INDEX)
     projects: list[int] = await transaction.values(_REACHED, locations=locations, after=after)
     for project in projects:
         await share_project(transaction, project)
@@ -92,7 +90,7 @@ async def rebuild_project(transaction: Transaction, project: int) -> None:
 
 
 async def _hold(transaction: Transaction, project: int) -> None:
-    await transaction.run(_HOLD_INDEX)
+    await hold(transaction, Lock.LOCATION_INDEX)
     await share_project(transaction, project)
 
 

@@ -1,7 +1,7 @@
 from geoalchemy2 import Geometry
 from sqlalchemy import ARRAY, BigInteger, Column, Double, Integer, Table, Text
 
-from db.engine import metadata
+from db.core.engine import metadata
 
 locations = Table(
     "locations",

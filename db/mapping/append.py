@@ -12,14 +12,14 @@ from sqlalchemy import text
 
 from db.accounts.retries import Retry, enum_value, record
 from db.accounts.users import User
-from db.engine import Database
-from db.errors import DatabaseUnavailable, ErrorCode, Refusal
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
+from db.core.text import MAX_COMMENT, checked_text
 from db.mapping import rules
 from db.mapping.model import ActionKind, Change, Task, action_from, task_from
 from db.mapping.rules import Request, Step
 from db.mapping.situation import Situation, read_situation
 from db.mapping.split import cut_task, insert_pieces
-from db.text import MAX_COMMENT, checked_text
 
 _MAX_ATTEMPTS = 200
 _PAUSE_PER_ATTEMPT = 0.001
@@ -29,7 +29,7 @@ _CHANGES = text("SELECT changes FROM changes_between(:project, :first, :last)")
 
 
 @dataclass(frozen=True, slots=True)
-class _Turn:
+class _Proposal:
     """One caller's steps, and what must still hold for them. Without an actor, they are the server's."""
 
     steps: Sequence[Step]
@@ -53,7 +53,7 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
             retry.require_same(fingerprint)
             first, last = positions
             return _changes(await db.value(_CHANGES, project=project, first=first, last=last))
-        who = situation.standing
+        who = situation.participant
         rules.admit(kind, who)
         named = (task for task in situation.tasks.values() if rules.is_overdue(task, who.now))
         if overdue := {*named, *situation.overdue}:
@@ -61,11 +61,11 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
             continue
         steps = [_decide(request, situation) for request in requests]
         not_mapped_by = None if who.allow_self_checking else user.id
-        turn = _Turn(steps, user.id, situation.revision, key, retry.fingerprint.hex(), not_mapped_by)
+        proposal = _Proposal(steps, user.id, situation.revision, key, retry.fingerprint.hex(), not_mapped_by)
         if kind is ActionKind.SPLIT:
-            rows = await _append_split(db, situation.tasks[numbers[0]], turn)
+            rows = await _append_split(db, situation.tasks[numbers[0]], proposal)
         else:
-            rows = await db.write_gathered(_APPEND, turn, owner=user.id, project=project)
+            rows = await db.write_gathered(_APPEND, proposal, owner=user.id, project=project)
         if rows:
             return _changes(rows)
         if rows is not None:
@@ -82,7 +82,7 @@ async def expire_locks(db: Database, overdue: Iterable[Task]) -> int:
         by_project[task.project].append(rules.expire(task))
     expired = 0
     for project, steps in by_project.items():
-        expired += len(await db.write_gathered(_APPEND, _Turn(steps), project=project) or ())
+        expired += len(await db.write_gathered(_APPEND, _Proposal(steps), project=project) or ())
     return expired
 
 
@@ -93,17 +93,17 @@ def _for_fingerprint(request: Request) -> object:
 
 def _decide(request: Request, situation: Situation) -> Step:
     if request.task is None:
-        return rules.decide_pick(request.kind, situation.standing)
+        return rules.decide_pick(request.kind, situation.participant)
     if request.task not in situation.tasks:
         raise Refusal(ErrorCode.NOT_FOUND, f"There is no task {request.task}.", "task", request.task)
     task = situation.tasks[request.task]
-    return rules.decide(request, task, situation.standing, lapsed=task.number in situation.lapsed)
+    return rules.decide(request, task, situation.participant, lapsed=task.number in situation.lapsed)
 
 
-async def _append_split(db: Database, task: Task, turn: _Turn) -> Any:
+async def _append_split(db: Database, task: Task, proposal: _Proposal) -> Any:
     pieces = await cut_task(db, task)
     async with db.transaction() as transaction:
-        (rows,) = await transaction.call(_APPEND, project=task.project, items=orjson.dumps([turn]).decode())
+        (rows,) = await transaction.call(_APPEND, project=task.project, items=orjson.dumps([proposal]).decode())
         for change in _changes(rows):
             await insert_pieces(transaction, change, pieces)
         return rows

@@ -6,7 +6,7 @@ from sqlalchemy import text
 
 from db.accounts.retries import Retry, enum_value
 from db.accounts.users import User, get_users, no_such_user
-from db.engine import Database
+from db.core.engine import Database
 from db.projects.manage import managing
 
 

@@ -1,6 +1,6 @@
 """What the log's triggers should have written."""
 
-from db.derived import Derived
+from db.core.derived import Derived
 from db.mapping.tables import project_totals, task_heads
 
 _IN_PROJECT = "task_id BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)"

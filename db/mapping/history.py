@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, func, literal, select, tuple_
 
-from db.engine import AnyRow, Runner, plus_zero
+from db.access.rights import visible_to
+from db.core.engine import AnyRow, Runner, plus_zero
+from db.core.paging import PARENT, Listing, cursor_kind
 from db.mapping.model import Action, ActionKind, action_from
 from db.mapping.tables import action_texts, actions, project_totals
-from db.paging import PARENT, Listing, cursor_kind
-from db.projects.access import visible_to
 
 _TEXT = select(action_texts.c.text).where(
     action_texts.c.project_id == actions.c.project_id, action_texts.c.position == actions.c.position

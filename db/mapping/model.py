@@ -97,15 +97,6 @@ class Change:
     task: Task
 
 
-def task_id(project: int, number: int) -> int:
-    """The same as the SQL function of this name."""
-    return project * 2**32 + number
-
-
-def project_of(task: int) -> int:
-    return task >> 32
-
-
 def task_from(head: dict[str, Any]) -> Task:
     """From a row of task_heads as JSON, the form in which one statement can return several lists."""
     lock = outcome = None

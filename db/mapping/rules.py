@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from db.errors import ErrorCode, Refusal
+from db.access.rights import ProjectStatus, Rights, require_taking_part
+from db.core.errors import ErrorCode, Refusal
 from db.mapping.model import ActionKind, Lock, Task, TaskState
-from db.projects.access import Rights, require_taking_part
-from db.projects.projects import ProjectStatus
 
 MAX_BATCH = 100
 MAX_SPLIT_DEPTH = 4
@@ -24,7 +23,7 @@ _NEEDS_LOCK_FOR = {
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Participant:
     """One user in one project, at one moment."""
 
     user: int
@@ -67,7 +66,7 @@ def expire(task: Task) -> Step:
     return Step(task.number, ActionKind.EXPIRE, task.resting_state, task.position)
 
 
-def admit(kind: ActionKind, who: Standing) -> None:
+def admit(kind: ActionKind, who: Participant) -> None:
     """The part of the rules that is the same for every task."""
     require_taking_part(who.rights)
     if who.status is not ProjectStatus.PUBLISHED:
@@ -81,7 +80,7 @@ def admit(kind: ActionKind, who: Standing) -> None:
         raise Refusal(ErrorCode.FORBIDDEN, "Only the project's members may work here. Ask to join.")
 
 
-def decide_pick(kind: ActionKind, who: Standing) -> Step:
+def decide_pick(kind: ActionKind, who: Participant) -> Step:
     """A lock on a task that is yet to be picked."""
     admit(kind, who)
     if who.holds_lock:
@@ -89,7 +88,7 @@ def decide_pick(kind: ActionKind, who: Standing) -> Step:
     return Step(None, kind, LOCKING[kind], None, hold_seconds=who.lock_seconds)
 
 
-def decide(request: Request, task: Task, who: Standing, *, lapsed: bool = False) -> Step:
+def decide(request: Request, task: Task, who: Participant, *, lapsed: bool = False) -> Step:
     """`task` has no overdue lock. `lapsed` says that the user's last lock on it expired."""
     kind = request.kind
     if kind in LOCKING:
@@ -109,7 +108,7 @@ def decide(request: Request, task: Task, who: Standing, *, lapsed: bool = False)
     return Step(task.number, kind, _state_after(kind, task), task.position, text=request.text)
 
 
-def allowed_actions(task: Task, who: Standing) -> list[ActionKind]:
+def allowed_actions(task: Task, who: Participant) -> list[ActionKind]:
     if is_overdue(task, who.now):
         task = replace(task, state=task.resting_state, lock=None)
     allowed: list[ActionKind] = []
@@ -133,7 +132,7 @@ def _state_after(kind: ActionKind, task: Task) -> TaskState:
     }[kind]
 
 
-def _require_available(kind: ActionKind, task: Task, who: Standing) -> None:
+def _require_available(kind: ActionKind, task: Task, who: Participant) -> None:
     if kind is ActionKind.MAP:
         if task.state is not TaskState.TO_MAP:
             raise _wrong_state(task, "cannot be mapped")
@@ -145,7 +144,7 @@ def _require_available(kind: ActionKind, task: Task, who: Standing) -> None:
         raise _refuse(ErrorCode.OWN_WORK, task, "is your own work, so someone else has to check it")
 
 
-def _require_lock(kind: ActionKind, task: Task, who: Standing, lapsed: bool) -> Lock:
+def _require_lock(kind: ActionKind, task: Task, who: Participant, lapsed: bool) -> Lock:
     lock = task.lock
     if lock is None or not (lock.holder == who.user or (kind is ActionKind.RELEASE and who.rights.manages)):
         if lapsed:
@@ -158,7 +157,7 @@ def _require_lock(kind: ActionKind, task: Task, who: Standing, lapsed: bool) -> 
     return lock
 
 
-def _extend(task: Task, lock: Lock, who: Standing) -> Step:
+def _extend(task: Task, lock: Lock, who: Participant) -> Step:
     period = timedelta(seconds=who.lock_seconds)
     cap = lock.since + period * MAX_LOCK_PERIODS
     if min(who.now + period, cap) <= lock.expires_at:
@@ -173,7 +172,7 @@ def _extend(task: Task, lock: Lock, who: Standing) -> Step:
     )
 
 
-def _undo(request: Request, task: Task, who: Standing) -> Step:
+def _undo(request: Request, task: Task, who: Participant) -> Step:
     outcome = task.outcome
     if task.lock is not None or task.state is TaskState.SPLIT:
         raise _wrong_state(task, "cannot be undone")

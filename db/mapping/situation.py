@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import text
 
-from db.engine import Database, Runner
-from db.mapping.model import Task, task_from, task_id
-from db.mapping.rules import Standing
-from db.projects.access import Rights, Role, no_such_project
-from db.projects.projects import ProjectStatus
+from db.access.rights import ProjectStatus, Rights, Role, no_such_project
+from db.core.engine import Database, Runner
+from db.core.task_ids import task_id
+from db.mapping.model import Task, task_from
+from db.mapping.rules import Participant
 
 _STANDINGS = text("SELECT to_json(s) FROM standings(:user) s WHERE project_id = ANY (:projects)")
 _SITUATIONS = "SELECT read_situations(CAST(%(items)s AS json))"
@@ -19,7 +19,7 @@ _SITUATIONS = "SELECT read_situations(CAST(%(items)s AS json))"
 
 @dataclass(frozen=True, slots=True)
 class Situation:
-    standing: Standing
+    participant: Participant
     revision: int
     tasks: dict[int, Task]
     lapsed: set[int]
@@ -39,7 +39,7 @@ async def read_situation(db: Database, user: int, project: int, numbers: Sequenc
     if row is None:
         raise no_such_project()
     return Situation(
-        _standing_from(user, row),
+        _participant_from(user, row),
         row["revision"],
         {head["number"]: task_from(head) for head, _ in row["tasks"]},
         {head["number"] for head, lapsed in row["tasks"] if lapsed},
@@ -48,12 +48,12 @@ async def read_situation(db: Database, user: int, project: int, numbers: Sequenc
     )
 
 
-async def get_standings(db: Runner, user: int, projects: Sequence[int]) -> dict[int, Standing]:
+async def get_participants(db: Runner, user: int, projects: Sequence[int]) -> dict[int, Participant]:
     rows = await db.values(_STANDINGS, user=user, projects=list(projects))
-    return {row["project_id"]: _standing_from(user, row) for row in rows}
+    return {row["project_id"]: _participant_from(user, row) for row in rows}
 
 
-def _standing_from(user: int, row: dict[str, Any]) -> Standing:
+def _participant_from(user: int, row: dict[str, Any]) -> Participant:
     rights = Rights(
         row["role"] and Role[row["role"]],
         row["is_member"],
@@ -63,7 +63,7 @@ def _standing_from(user: int, row: dict[str, Any]) -> Standing:
         row["may_check"],
         row["may_take_part"],
     )
-    return Standing(
+    return Participant(
         user,
         rights,
         ProjectStatus[row["status"]],

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
-
+from db.access.rights import no_such_project
 from db.accounts.users import User
-from db.engine import Runner, among, array_text
+from db.core.engine import Runner, array_text
 from db.mapping.model import TaskState
-from db.mapping.tables import project_totals
-from db.projects.access import no_such_project
 
 _STATES = list(TaskState)
 _DIGIT = "CASE state " + " ".join(f"WHEN '{state}' THEN '{i}'" for i, state in enumerate(_STATES)) + " END"
@@ -71,31 +68,6 @@ class TaskStates:
         return [number for number, digit in enumerate(self.packed, 1) if digit == wanted]
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    """A locked task counts as its state before the lock."""
-
-    to_map: int
-    to_check: int
-    done: int
-    unmappable: int
-
-    @property
-    def total(self) -> int:
-        return self.to_map + self.to_check + self.done + self.unmappable
-
-    @property
-    def percent_mapped(self) -> float:
-        return self._percent(self.to_check + self.done)
-
-    @property
-    def percent_done(self) -> float:
-        return self._percent(self.done)
-
-    def _percent(self, count: int) -> float:
-        return 100 * count / (self.total - self.unmappable) if count else 0.0
-
-
 async def all_tasks_states(db: Runner, user: User | None, project: int, as_of: datetime | None = None) -> TaskStates:
     """One consistent snapshot: now, or as it was at `as_of`."""
     if 0 < project < 2**31:
@@ -115,8 +87,3 @@ async def _snapshots(
     statement = _AS_JSON.format(_NOW if as_of is None else _AS_OF) + condition
     rows = await db.call(statement, projects=array_text(projects), moment=as_of, **params)
     return {project: TaskStates(position, packed) for project, position, packed in rows or ()}
-
-
-async def get_progress(db: Runner, projects: Sequence[int]) -> dict[int, Progress]:
-    rows = await db.rows(select(project_totals).where(among(project_totals.c.project_id, projects)))
-    return {row.project_id: Progress(row.to_map, row.to_check, row.done, row.unmappable) for row in rows}

@@ -7,11 +7,11 @@ from typing import cast
 import shapely
 from sqlalchemy import LargeBinary, func, select, text
 
-from db.engine import Runner, Transaction
-from db.geometry.split import Piece, Tile, split_shape
+from db.access.rights import no_such_project
+from db.core.engine import Runner, Transaction
+from db.geometry.tasks.split import Piece, Tile, split_shape
 from db.mapping.model import Change, Task
 from db.mapping.tables import tasks
-from db.projects.access import no_such_project
 
 _INSERT = text("""
     INSERT INTO tasks (project_id, number, geometry, x, y, zoom, properties, parent_id, depth, born)

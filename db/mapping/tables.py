@@ -4,7 +4,7 @@ from geoalchemy2 import Geometry
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, Enum, Integer, Table, Text
 from sqlalchemy.dialects.postgresql import JSONB
 
-from db.engine import metadata
+from db.core.engine import metadata
 from db.mapping.model import ActionKind, TaskState
 
 _STATE = Enum(TaskState, name="task_state")

@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, func, intersect, literal_column, select, text
 
-from db.engine import Runner, among, plus_zero
-from db.geometry.split import Tile
+from db.access.rights import visible_to
+from db.core.engine import Runner, among, plus_zero
+from db.core.paging import PARENT, Listing, cursor_kind
+from db.geometry.spatial import JsonText, as_geojson, as_json_text, meets_box
+from db.geometry.tasks.split import Tile
 from db.locations.filters import tasks_in
 from db.mapping.model import Task, TaskState, task_from
 from db.mapping.tables import task_heads, tasks
-from db.paging import PARENT, Listing, cursor_kind
-from db.projects.access import visible_to
-from db.spatial import JsonText, as_geojson, as_json_text, meets_box
 
 _HEAD = func.to_json(task_heads.table_valued(), type_=JSON)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from db.accounts.users import User
-from db.engine import Database
+from db.core.engine import Database
 from db.mapping.append import perform
 from db.mapping.model import ActionKind, Change, Task
 from db.mapping.rules import Request

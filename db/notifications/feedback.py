@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import text
 
-from db.engine import AnyRow, Database, Transaction
-from db.flags import raising
-from db.mapping.model import ActionKind, task_id
+from db.core.engine import AnyRow, Database, Transaction
+from db.core.task_ids import task_id
+from db.mapping.model import ActionKind
 from db.notifications.following import sweep_batches
 from db.notifications.mentions import people_named
 from db.notifications.notifications import Notice, NotificationKind, notify
 from db.notifications.phrases import DEEDS, sentence, tasks_phrase
+from db.reports.flags import raising
 from db.work.sweeps import Stretch
 
 _REASONS = 3

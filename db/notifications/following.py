@@ -5,7 +5,7 @@ A batch is the actions of one call: one actor, one time, consecutive positions. 
 
 from sqlalchemy import text
 
-from db.engine import Database
+from db.core.engine import Database
 from db.work.sweeps import Sweeper, for_each_project, projects_behind, sweep_project
 
 _OTHER_BATCH = """

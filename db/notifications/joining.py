@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, update
 
+from db.access.rights import Role
 from db.accounts.tables import users
-from db.engine import AnyRow, Database, Runner
+from db.core.engine import AnyRow, Database, Runner
+from db.core.locks import hold_counts
 from db.notifications.notifications import Notice, NotificationKind, notify
-from db.projects.access import Role
 from db.projects.joining import JoinStatus
 from db.projects.tables import join_requests, members
-from db.talk.turns import hold_counts
 from db.work.sweeps import for_each_project
 
 _UNANNOUNCED = join_requests.c.announced.is_distinct_from(join_requests.c.status)

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from sqlalchemy import select, text, update
 
-from db.engine import Database, Runner, among
+from db.core.engine import Database, Runner, among
+from db.core.locks import hold_counts
+from db.core.markdown import mentioned_names
 from db.notifications.notifications import Notice, NotificationKind, notify
-from db.talk.markdown import mentioned_names
-from db.talk.tables import posts
-from db.talk.turns import hold_counts
+from db.talk.forums.tables import posts
 from db.work.sweeps import for_each_project
 
 POSTS_AT_ONCE = 20

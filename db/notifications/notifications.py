@@ -8,15 +8,15 @@ from enum import StrEnum
 import orjson
 from sqlalchemy import select, text, update
 
+from db.access.rights import visible_to
 from db.accounts.tables import users
 from db.accounts.users import User
-from db.engine import AnyRow, Database, Runner, Transaction, among
-from db.errors import ErrorCode, Refusal
+from db.core.engine import AnyRow, Database, Runner, Transaction, among
+from db.core.errors import ErrorCode, Refusal
+from db.core.locks import hold_counts
+from db.core.paging import MAX_PAGE, Listing, cursor_kind
+from db.core.signals import Signal, send_signal
 from db.notifications.tables import notifications
-from db.paging import MAX_PAGE, Listing, cursor_kind
-from db.projects.access import visible_to
-from db.signals import Signal, send_signal
-from db.talk.turns import hold_counts
 
 
 class NotificationKind(StrEnum):

@@ -6,21 +6,21 @@ import unicodedata
 
 from sqlalchemy import func, insert, select, text
 
+from db.access.rights import ProjectStatus, Role, no_such_project
 from db.accounts.retries import Retry, enum_value
 from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
-from db.engine import Database
-from db.errors import ErrorCode, Refusal
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
+from db.core.text import checked_line
 from db.geometry.area import Area
-from db.geometry.layout import Layout, insert_tasks, plan_tasks
-from db.geometry.preview import Preview, preview_tasks
-from db.geometry.reading import read_area
-from db.projects.access import Role, no_such_project
-from db.projects.projects import PROJECT_COLUMNS, Project, ProjectStatus, get_visible_projects, project_from
+from db.geometry.formats.reading import read_area
+from db.geometry.spatial import as_geometry
+from db.geometry.tasks.layout import Layout, insert_tasks, plan_tasks
+from db.geometry.tasks.preview import Preview, preview_tasks
+from db.projects.projects import PROJECT_COLUMNS, Project, get_visible_projects, project_from
 from db.projects.settings import DEFAULT_LOCK_SECONDS, checked_settings
 from db.projects.tables import members, projects
-from db.spatial import as_geometry
-from db.text import checked_line
 
 _MANY_TASKS = 5_000
 _ANALYZE = text("ANALYZE (SKIP_LOCKED) tasks (id), task_heads (task_id, state, holder_id, expires_at)")

@@ -3,13 +3,13 @@
 from sqlalchemy import func, select, update
 
 from db.accounts.users import User
-from db.engine import Database
-from db.errors import ErrorCode, Refusal
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
 from db.geometry.area import Area
+from db.geometry.spatial import as_geometry
 from db.projects.manage import managing
 from db.projects.settings import ProjectSettings, checked_settings
 from db.projects.tables import projects
-from db.spatial import as_geometry
 
 # Who may see an archived project can still change.
 _EVEN_ARCHIVED = {"status", "private"}

@@ -7,15 +7,16 @@ from enum import StrEnum
 from sqlalchemy import delete, or_, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
+from db.access.rights import Role, access, require_rights, require_taking_part
 from db.accounts.users import User
-from db.engine import AnyRow, Database
-from db.errors import ErrorCode, Refusal
-from db.paging import PARENT, Listing, cursor_kind
-from db.projects.access import Role, access, require_rights, require_taking_part
-from db.projects.manage import managing, require_not_archived, share_project
+from db.core.engine import AnyRow, Database
+from db.core.errors import ErrorCode, Refusal
+from db.core.locks import share_project
+from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.text import MAX_COMMENT, checked_text
+from db.projects.manage import managing, require_not_archived
 from db.projects.members import appoint
 from db.projects.tables import join_requests
-from db.text import MAX_COMMENT, checked_text
 
 _RANK = list(Role)
 

@@ -3,15 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sqlalchemy import Integer, cast, func, select, text, update
+from sqlalchemy import func, select, text, update
 
+from db.access.rights import ProjectStatus, require_rights
 from db.accounts.users import User
-from db.engine import Database, Runner, Transaction
-from db.errors import ErrorCode, Refusal
-from db.projects.access import require_rights
-from db.projects.projects import ProjectStatus
+from db.core.engine import Database, Runner, Transaction
+from db.core.errors import ErrorCode, Refusal
+from db.core.locks import hold_project
+from db.core.signals import Signal, send_signal
 from db.projects.tables import projects
-from db.signals import Signal, send_signal
 
 _RELEASE_FORFEITED = text("""
     SELECT write_steps(:project, array_agg(
@@ -30,16 +30,6 @@ _RELEASE_FORFEITED = text("""
 async def require_managing(db: Runner, user: User, project: int) -> None:
     if not (await require_rights(db, user.id, project)).manages:
         raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
-
-
-async def hold_project(transaction: Transaction, project: int) -> None:
-    """Waits for the project's appends to finish, and keeps new ones out until the transaction ends."""
-    await transaction.run(select(func.pg_advisory_xact_lock(1, cast(project, Integer))))
-
-
-async def share_project(transaction: Transaction, project: int) -> None:
-    """Keeps managers' changes out until the transaction ends, so that the rights that it reads stay true."""
-    await transaction.run(select(func.pg_advisory_xact_lock_shared(1, cast(project, Integer))))
 
 
 @asynccontextmanager

@@ -7,12 +7,12 @@ from datetime import datetime
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from db.access.rights import Role, require_rights
 from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, User, acts_as_admin, name_holds, require_user, user_from
-from db.engine import Database, Transaction
-from db.errors import ErrorCode, Refusal
-from db.paging import PARENT, Listing, cursor_kind
-from db.projects.access import Role, require_rights
+from db.core.engine import Database, Transaction
+from db.core.errors import ErrorCode, Refusal
+from db.core.paging import PARENT, Listing, cursor_kind
 from db.projects.manage import changing, managing
 from db.projects.tables import join_requests, members, project_blocks
 

@@ -3,24 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import bindparam, or_, select
 
-from db.engine import AnyRow, Runner, among
+from db.access.rights import ProjectStatus, visible_to
+from db.core.engine import AnyRow, Runner, among
+from db.core.paging import Listing, cursor_kind
+from db.core.text import MAX_NAME, checked_text
+from db.geometry.spatial import as_geojson, meets_box
 from db.locations.filters import has_task_in
-from db.paging import Listing, cursor_kind
-from db.projects.access import visible_to
 from db.projects.tables import projects
-from db.spatial import as_geojson, meets_box
-from db.text import MAX_NAME, checked_text
-
-
-class ProjectStatus(StrEnum):
-    DRAFT = "DRAFT"
-    PUBLISHED = "PUBLISHED"
-    ARCHIVED = "ARCHIVED"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 from typing import Any, TypedDict
 
-from db.errors import ErrorCode, Refusal
-from db.projects.projects import ProjectStatus
-from db.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text
+from db.access.rights import ProjectStatus
+from db.core.errors import ErrorCode, Refusal
+from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text
 
 DEFAULT_LOCK_SECONDS = 7_200
 MAX_LOCK_SECONDS = 7 * 24 * 3_600

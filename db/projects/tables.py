@@ -1,7 +1,7 @@
 from geoalchemy2 import Geometry
 from sqlalchemy import ARRAY, Boolean, Column, DateTime, Double, Integer, Table, Text
 
-from db.engine import metadata
+from db.core.engine import metadata
 
 projects = Table(
     "projects",

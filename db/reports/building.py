@@ -9,7 +9,8 @@ from sqlalchemy import delete, null, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.tables import users
-from db.engine import Database, Transaction, among
+from db.core.engine import Database, Transaction, among
+from db.core.locks import Lock, hold, share
 from db.mapping.history import log_position
 from db.mapping.tables import actions, tasks
 from db.projects.tables import projects
@@ -26,10 +27,6 @@ class Entity(StrEnum):
 
 Record: TypeAlias = tuple[Entity, int]
 
-# A user's removal holds in every project, also in one that they start to work in meanwhile, so the projects'
-# locks cannot guard it. This lock does, and is taken after them.
-_SHARE_USERS = text("SELECT pg_advisory_xact_lock_shared(hashtext('user_reports'))")
-_HOLD_USERS = text("SELECT pg_advisory_xact_lock(hashtext('user_reports'))")
 
 _ADD_STRETCH = text("""
     WITH touched AS MATERIALIZED (
@@ -77,7 +74,8 @@ async def update_reports(transaction: Transaction, removed: Mapping[Record, bool
     for project in sorted(involved):
         if (position := await hold_sweep(transaction, SWEEP, project)) is not None:
             swept[project] = position
-    await transaction.run(_HOLD_USERS if user_ids else _SHARE_USERS)
+    # A user's removal holds also in a project that they start to work in meanwhile, so no project's lock can guard it.
+    await (hold if user_ids else share)(transaction, Lock.USER_REPORTS)
 
     task_ids = defaultdict(list)
     for (entity, record_id), home in homes.items():
@@ -108,7 +106,7 @@ async def update_reports(transaction: Transaction, removed: Mapping[Record, bool
 
 
 async def _add_stretch(transaction: Transaction, stretch: Stretch) -> int:
-    await transaction.run(_SHARE_USERS)
+    await share(transaction, Lock.USER_REPORTS)
     await transaction.run(_ADD_STRETCH, project=stretch.project, after=stretch.after, through=stretch.through)
     return stretch.through - stretch.after
 

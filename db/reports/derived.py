@@ -1,6 +1,6 @@
 """What the reports should hold: the log up to the sweep's committed position, however far that lags."""
 
-from db.derived import Derived
+from db.core.derived import Derived
 from db.reports.tables import day_reports, task_reports, user_reports
 
 SWEEP = "cache_builder"

@@ -9,12 +9,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Integer, delete, exists, func, literal_column, select, type_coerce
 from sqlalchemy.dialects.postgresql import insert
 
+from db.access.rights import visible_to
 from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
-from db.engine import AnyRow, Runner, among
-from db.mapping.snapshots import Progress
-from db.paging import PARENT, Listing, cursor_kind
-from db.projects.access import visible_to
+from db.core.engine import AnyRow, Runner, among
+from db.core.paging import PARENT, Listing, cursor_kind
+from db.mapping.progress import Progress
 from db.reports.tables import day_reports, statistics_opt_outs, task_reports, user_reports
 
 

@@ -1,6 +1,6 @@
 from sqlalchemy import BigInteger, Column, Date, DateTime, Integer, Table, Text
 
-from db.engine import metadata
+from db.core.engine import metadata
 
 task_reports = Table(
     "task_reports",

@@ -5,12 +5,12 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import delete, func, select, text
 
-from db.derived import Derived
-from db.engine import Database, Transaction
+from db.core.derived import Derived
+from db.core.engine import Database, Transaction
+from db.core.locks import hold_counts
+from db.core.signals import Signal, send_signal
 from db.projects.tables import members
-from db.signals import Signal, send_signal
 from db.synoptic.tables import post_totals, synoptic
-from db.talk.turns import hold_counts
 
 _MEMBERS_AT_ONCE = 50
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from db.projects.projects import ProjectStatus
+from db.access.rights import ProjectStatus
 from db.synoptic.summary import SummaryRow
 
 Ordering: TypeAlias = Callable[[SummaryRow], Any]

@@ -6,15 +6,15 @@ from dataclasses import replace
 from sqlalchemy import select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from db.access.rights import visible_to
 from db.accounts.users import User
-from db.engine import Database, Transaction
-from db.errors import ErrorCode, Refusal
-from db.paging import Listing, cursor_kind
-from db.projects.access import visible_to
+from db.core.engine import Database, Transaction
+from db.core.errors import ErrorCode, Refusal
+from db.core.paging import Listing, cursor_kind
+from db.core.signals import Signal, send_signal
 from db.projects.projects import Project, list_projects
 from db.projects.tables import members
 from db.projects.tables import projects as project_table
-from db.signals import Signal, send_signal
 from db.synoptic.tables import project_preferences as preferences
 
 

@@ -7,11 +7,11 @@ from datetime import datetime
 
 from sqlalchemy import select, text
 
-from db.engine import AnyRow, Database, Runner, among
-from db.projects.projects import ProjectStatus
+from db.access.rights import ProjectStatus
+from db.core.engine import AnyRow, Database, Runner, among
+from db.core.locks import hold_counts
 from db.projects.tables import members
 from db.synoptic.counts import fill_rows
-from db.talk.turns import hold_counts
 
 _ROWS = text("SELECT * FROM summary_rows(CAST(:users AS integer[]))")
 

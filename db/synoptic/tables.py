@@ -1,6 +1,6 @@
 from sqlalchemy import Boolean, Column, Integer, Table, Text
 
-from db.engine import metadata
+from db.core.engine import metadata
 
 project_preferences = Table(
     "project_preferences",

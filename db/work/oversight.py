@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Double, delete, func, select, true, update
 
-from db.engine import Database, Runner, among
-from db.paging import Listing, cursor_kind
-from db.signals import Signal, send_signal
+from db.core.engine import Database, Runner, among
+from db.core.paging import Listing, cursor_kind
+from db.core.signals import Signal, send_signal
 from db.work.tables import work_queue
 
 _RUNNING = work_queue.c.claim.is_not(None) & (work_queue.c.not_before > func.now())

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from sqlalchemy import func, insert, select, text, update
 
-from db.engine import Runner, among, array_text
+from db.core.engine import Runner, among, array_text
 from db.work.tables import work_queue
 
 MAX_ATTEMPTS = 5

@@ -7,8 +7,8 @@ from uuid import UUID
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from db.engine import Database, Runner
-from db.paging import Listing, cursor_kind
+from db.core.engine import Database, Runner
+from db.core.paging import Listing, cursor_kind
 from db.work.tables import module_runs, module_slots
 
 KEPT_RUNS = 200

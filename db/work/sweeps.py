@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from sqlalchemy import Executable, text, update
 
-from db.engine import Database, Transaction
-from db.projects.manage import share_project
+from db.core.engine import Database, Transaction
+from db.core.locks import share_project
 from db.work.tables import sweep_positions
 
 STRETCH_ACTIONS = 2_000

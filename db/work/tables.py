@@ -1,7 +1,7 @@
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, Double, Integer, Table, Text, Uuid
 from sqlalchemy.dialects.postgresql import JSONB
 
-from db.engine import metadata
+from db.core.engine import metadata
 
 work_queue = Table(
     "work_queue",

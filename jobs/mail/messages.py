@@ -9,8 +9,8 @@ from uuid import UUID
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from db.mail.addresses import LINK_HOURS
-from db.mail.outbox import Digest
+from db.notifications.mail.addresses import LINK_HOURS
+from db.notifications.mail.outbox import Digest
 
 CONFIRM_PATH = "/email/confirm"
 UNSUBSCRIBE_PATH = "/email/unsubscribe"

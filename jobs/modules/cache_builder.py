@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from db.engine import Database, Transaction
+from db.core.engine import Database, Transaction
 from db.reports.building import Entity, build_reports, update_reports
 from db.work.queue import Work
 from jobs.declare import Module, QueueTask

@@ -1,7 +1,7 @@
 """Flags work that looks implausible. It never rejects any. The rules are in db/flags/rules.py."""
 
-from db.engine import Database
-from db.flags.raising import SWEEP, raise_flags
+from db.core.engine import Database
+from db.reports.flags.raising import SWEEP, raise_flags
 from db.work.sweeps import sweep
 from jobs.declare import Module
 from jobs.settings import JobSettings

@@ -2,7 +2,7 @@
 
 from db.accounts.retries import forget_old_keys
 from db.accounts.sign_in import forget_expired
-from db.engine import Database
+from db.core.engine import Database
 from jobs.declare import Module
 from jobs.settings import JobSettings
 

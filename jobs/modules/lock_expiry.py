@@ -1,6 +1,6 @@
 """Appends EXPIRE soon after a lock's deadline, so that watchers see the task come free."""
 
-from db.engine import Database
+from db.core.engine import Database
 from db.mapping.append import expire_locks
 from db.mapping.tasks import get_overdue
 from jobs.declare import Module

@@ -3,11 +3,11 @@
 import random
 from collections.abc import AsyncIterator, Sequence
 
-from db.engine import Database
-from db.mail import outbox
-from db.mail.addresses import forget_old_requests, issue_link
-from db.mail.frequencies import unsubscribe_key
-from db.mail.outbox import Recipient
+from db.core.engine import Database
+from db.notifications.mail import outbox
+from db.notifications.mail.addresses import forget_old_requests, issue_link
+from db.notifications.mail.frequencies import unsubscribe_key
+from db.notifications.mail.outbox import Recipient
 from jobs.declare import Module
 from jobs.mail.messages import confirmation_mail, digest_mail
 from jobs.mail.smtp import NotAccepted, mail_server

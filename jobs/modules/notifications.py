@@ -1,9 +1,9 @@
 """Runs the triggers that users have saved, and tells their subscribers."""
 
-from db.engine import Database
+from db.core.engine import Database
 from db.notifications.following import sweep_batches
-from db.triggers.running import run_triggers
-from db.triggers.triggers import SWEEP
+from db.notifications.triggers.running import run_triggers
+from db.notifications.triggers.triggers import SWEEP
 from jobs.declare import Module
 from jobs.settings import JobSettings
 

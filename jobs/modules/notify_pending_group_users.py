@@ -1,6 +1,6 @@
 """Tells managers of requests to join their projects, and users of the answers."""
 
-from db.engine import Database
+from db.core.engine import Database
 from db.notifications.joining import tell_of_join_requests
 from jobs.declare import Module
 from jobs.settings import JobSettings

@@ -1,6 +1,6 @@
 """Tells mappers of verdicts, comments and flags, and anyone of a mention in an action's text or a post."""
 
-from db.engine import Database
+from db.core.engine import Database
 from db.notifications.feedback import tell_of_actions, tell_of_flags
 from db.notifications.mentions import tell_of_posts
 from jobs.declare import Module

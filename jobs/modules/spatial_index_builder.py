@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from db.engine import Database, Transaction
+from db.core.engine import Database, Transaction
 from db.locations import index
 from db.work.queue import Work, enqueue
 from jobs.declare import Module, QueueTask

@@ -1,8 +1,8 @@
 """Fills the summary's missing rows, and repairs any that are wrong."""
 
-from db.engine import Database
+from db.admin.verify import all_projects
+from db.core.engine import Database
 from db.synoptic.counts import mend_project
-from db.verify import all_projects
 from jobs.declare import Module
 from jobs.settings import JobSettings
 

@@ -1,2 +1,2 @@
 # First, because Strawberry declares an enum by itself, with no description, where a field uses it before that.
-from server.api import enums  # noqa: F401
+from server.api.core import enums  # noqa: F401

@@ -3,28 +3,32 @@
 import strawberry
 from strawberry.schema.config import StrawberryConfig
 
-from server.api.accounts import AccountMutations
-from server.api.changes import ChangeSubscriptions
-from server.api.declare import object_type
-from server.api.flags import FlagMutations
-from server.api.jobs import JobMutations, JobQueries
-from server.api.locations import LocationMutations, LocationQueries
-from server.api.mail import MailMutations
-from server.api.managing import ManagingMutations
-from server.api.membership import MembershipMutations
-from server.api.messaging import MessagingMutations
-from server.api.nodes import NodeQueries
-from server.api.posting import PostingMutations
-from server.api.previews import PreviewQueries
-from server.api.projects import ProjectQueries
-from server.api.reports import ReportMutations
-from server.api.scalars import SCALARS
-from server.api.site import SiteQueries
-from server.api.synoptic import SynopticSubscriptions
-from server.api.triggers import TriggerMutations
-from server.api.users import UserQueries
-from server.api.viewer import ViewerQueries
-from server.api.workflow import WorkflowMutations
+from server.api.accounts.mutations import AccountMutations
+from server.api.accounts.queries import UserQueries
+from server.api.core.declare import object_type
+from server.api.core.scalars import SCALARS
+from server.api.jobs.mutations import JobMutations
+from server.api.jobs.queries import JobQueries
+from server.api.locations.mutations import LocationMutations
+from server.api.locations.queries import LocationQueries
+from server.api.mapping.mutations import WorkflowMutations
+from server.api.mapping.subscriptions import ChangeSubscriptions
+from server.api.nodes.queries import NodeQueries
+from server.api.notifications.mail.mutations import MailMutations
+from server.api.notifications.mutations import NotificationMutations
+from server.api.notifications.triggers.mutations import TriggerMutations
+from server.api.projects.members.mutations import MemberMutations
+from server.api.projects.mutations import ProjectMutations
+from server.api.projects.previews import PreviewQueries
+from server.api.projects.queries import ProjectQueries
+from server.api.reports.flags.mutations import FlagMutations
+from server.api.reports.mutations import ReportMutations
+from server.api.site.queries import SiteQueries
+from server.api.synoptic.mutations import SynopticMutations
+from server.api.synoptic.subscriptions import SynopticSubscriptions
+from server.api.talk.forums.mutations import ForumMutations
+from server.api.talk.messages.mutations import MessageMutations
+from server.api.viewer.queries import ViewerQueries
 
 
 @object_type
@@ -37,8 +41,8 @@ class Query(
 @object_type
 class Mutation(
     WorkflowMutations,
-    ManagingMutations,
-    MembershipMutations,
+    ProjectMutations,
+    MemberMutations,
     AccountMutations,
     ReportMutations,
     FlagMutations,
@@ -46,8 +50,10 @@ class Mutation(
     JobMutations,
     TriggerMutations,
     MailMutations,
-    MessagingMutations,
-    PostingMutations,
+    MessageMutations,
+    NotificationMutations,
+    SynopticMutations,
+    ForumMutations,
 ):
     """
     Every write needs a user. `key` makes a retry safe, for a day at least: the same user and key get the first

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from db.errors import DatabaseUnavailable, Refusal, SetupError
+from db.core.errors import DatabaseUnavailable, Refusal, SetupError
 from server.cli import backups, data, importing, jobs, project
 from server.cli.serve import serve
 

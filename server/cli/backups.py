@@ -19,7 +19,7 @@ def backup(
 ) -> None:
     """Save all data in one file. People can keep working meanwhile."""
     # Imported here, because Alembic is large and the other commands should start quickly.
-    from db import backups
+    from db.admin import backups
 
     with _shown_progress() as progress:
         saved = backups.back_up(load_settings(demo=demo), file, progress)
@@ -31,7 +31,7 @@ def restore(
     demo: Demo = False,
 ) -> None:
     """Load a backup into a database that has no data."""
-    from db import backups
+    from db.admin import backups
 
     with _shown_progress() as progress:
         restored = backups.restore(load_settings(demo=demo), file, progress)

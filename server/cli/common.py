@@ -8,8 +8,8 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from db.engine import Database
-from db.opening import connect
+from db.admin.opening import connect
+from db.core.engine import Database
 from server.settings import Settings
 
 T = TypeVar("T")

@@ -7,11 +7,11 @@ import typer
 from db.accounts.sign_in import issue_sign_in_code, last_address
 from db.accounts.tokens import issue_token
 from db.accounts.users import ensure_user
-from db.derived import Difference
-from db.embedded import running_url
-from db.engine import Database
-from db.errors import SetupError
-from db.verify import all_projects, repair_project, verify_project
+from db.admin.embedded import running_url
+from db.admin.verify import all_projects, repair_project, verify_project
+from db.core.derived import Difference
+from db.core.engine import Database
+from db.core.errors import SetupError
 from server.cli.common import Demo, progress_bars, with_database
 from server.settings import load_settings
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from db.accounts.users import User, ensure_user
-from db.engine import Database
-from db.errors import DatabaseUnavailable, Refusal
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable, Refusal
 from db.projects.create import find_creator
 from server.cli.common import Demo, progress_bars, with_database
 from server.cli.project import DEFAULT_CREATOR, Creator

@@ -11,12 +11,12 @@ from rich.console import Console
 from rich.progress import TaskID
 from rich.table import Table
 
-from db.engine import Database
-from db.signals import listen
+from db.core.engine import Database
+from db.core.signals import listen
 from db.work import oversight, slots
 from jobs.runner import Jobs, Step, jobs_database
 from server.cli.common import Demo, progress_bars, with_database
-from server.logs import start_logging
+from server.runtime.logs import start_logging
 from server.settings import load_settings
 
 commands = typer.Typer(help="Run and inspect scheduled modules and the work queue.", no_args_is_help=True)

@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 from db.accounts.users import ensure_user
-from db.engine import Database
-from db.geometry.layout import Layout
-from db.geometry.preview import Preview
-from db.geometry.reading import MAX_FILE_BYTES, read_area_file
+from db.core.engine import Database
+from db.geometry.formats.reading import MAX_FILE_BYTES, read_area_file
+from db.geometry.tasks.layout import Layout
+from db.geometry.tasks.preview import Preview
 from db.projects.create import create_project, find_creator, preview_project
 from server.cli.common import Demo, progress_bars, with_database
 from server.settings import load_settings

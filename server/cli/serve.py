@@ -16,13 +16,13 @@ import uvicorn
 from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
-from db.errors import SetupError
-from db.migrate import draws_tiles
-from db.opening import migrated_database
+from db.admin.migrate import draws_tiles
+from db.admin.opening import migrated_database
+from db.core.errors import SetupError
 from jobs.registry import discover
 from server.cli.common import Demo
 from server.demo import running_demo
-from server.logs import start_logging
+from server.runtime.logs import start_logging
 from server.settings import Settings, load_settings
 
 MAX_SOCKET_MESSAGE_BYTES = 2**20

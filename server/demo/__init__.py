@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from db.accounts.sign_in import issue_sign_in_code
 from db.accounts.tokens import issue_token
-from db.engine import Database
+from db.core.engine import Database
 from server.demo.crowd import keep_working
 from server.demo.scene import Scene, set_scene
 from server.settings import Settings

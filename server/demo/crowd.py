@@ -5,12 +5,12 @@ import random
 from contextlib import suppress
 
 from db.accounts.users import User
-from db.engine import Database
-from db.errors import DatabaseUnavailable, Refusal
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable, Refusal
 from db.mapping import workflow
 from db.mapping.bulk import BulkChange, change_all_tasks
 from db.mapping.model import TaskState
-from db.mapping.snapshots import get_progress
+from db.mapping.progress import get_progress
 from db.mapping.tasks import get_locks
 from server.demo.scene import Scene
 

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
+from db.access.rights import Role
 from db.accounts.users import User, ensure_user
-from db.engine import Database
-from db.flags.rules import FlagRule
-from db.flags.settings import set_flag_rule
+from db.core.engine import Database
 from db.mapping import workflow
-from db.projects.access import Role
 from db.projects.create import create_project
 from db.projects.edit import update_project
 from db.projects.members import add_member
 from db.projects.projects import list_projects
-from db.talk.forums import create_forum, create_topic
-from db.talk.posts import create_post
-from db.talk.sending import send_message
+from db.reports.flags.rules import FlagRule
+from db.reports.flags.settings import set_flag_rule
+from db.talk.forums.boards import create_forum, create_topic
+from db.talk.forums.posts import create_post
+from db.talk.messages.sending import send_message
 
 _BEIRA = "Beira after the flood (demo)"
 _OUTLINES = {

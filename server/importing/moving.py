@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from db.accounts.users import User
-from db.engine import Database
+from db.core.engine import Database
 from db.importing.storing import imported_as, store_project
 from db.projects.create import require_creator
 from server.importing.fetching import OnProgress, fetch_project

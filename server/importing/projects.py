@@ -7,16 +7,16 @@ from typing import TypeAlias
 
 import shapely
 
-from db.errors import Refusal
+from db.access.rights import ProjectStatus
+from db.core.errors import Refusal
+from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME
 from db.geometry.area import Area
-from db.geometry.geojson import read_geojson
-from db.geometry.split import DEEPEST_ZOOM
+from db.geometry.formats.geojson import read_geojson
+from db.geometry.tasks.split import DEEPEST_ZOOM
 from db.geometry.tiles import Tile, north_edge, west_edge
 from db.importing.past import PastAction, PastProject, PastTask
 from db.mapping.model import ActionKind, TaskState
-from db.projects.projects import ProjectStatus
 from db.projects.settings import DEFAULT_LOCK_SECONDS, MAX_LOCK_SECONDS, ProjectSettings, checked_settings
-from db.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME
 from server.importing.histories import RowKey, is_known, missing_state, translate_history, without_copies
 from server.importing.replies import ProjectReply, TaskProperties, TaskReply
 

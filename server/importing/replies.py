@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 from pydantic.alias_generators import to_camel
 from pydantic.dataclasses import dataclass
 
-from db.geometry.layout import MAX_TASKS
+from db.geometry.tasks.layout import MAX_TASKS
 
 
 class ImportFailure(Exception):

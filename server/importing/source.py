@@ -11,7 +11,7 @@ from importlib.metadata import version
 
 import httpx2
 
-from db.errors import SetupError
+from db.core.errors import SetupError
 from server.importing.replies import ImportFailure
 
 MAX_REDIRECTS = 3

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from db.engine import Database
-from db.errors import DatabaseUnavailable, Refusal
+from db.access.rights import no_such_project, shut_out
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable, Refusal
 from db.mapping.history import read_log
 from db.mapping.model import Action
-from db.projects.access import no_such_project, shut_out
 from server.live.frames import Frames
 
 MAX_FRAME_ACTIONS = 100

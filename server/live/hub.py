@@ -2,11 +2,11 @@
 
 from collections.abc import AsyncGenerator, Sequence
 
-from db.engine import Database
-from db.errors import ErrorCode, Refusal
+from db.access.rights import shut_out
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
+from db.core.signals import Signal
 from db.mapping.history import log_position
-from db.projects.access import shut_out
-from db.signals import Signal
 from server.live.feed import Batch, Feed, Watcher
 
 MAX_WATCHED_TASKS = 10_000

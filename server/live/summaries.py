@@ -5,11 +5,11 @@ import logging
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
 
+from db.access.rights import token_revoked
 from db.accounts.tokens import Session, valid_tokens
-from db.engine import Database
-from db.errors import DatabaseUnavailable
-from db.projects.access import token_revoked
-from db.signals import Signal
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable
+from db.core.signals import Signal
 from db.synoptic.summary import SummaryRow, get_summaries, members_among
 from server.live.feed import RETRY_SECONDS
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from db.accounts.tokens import Session
-from db.errors import ErrorCode, Refusal
-from server.services import Services
+from db.core.errors import ErrorCode, Refusal
+from server.runtime.services import Services
 
 # The key is in the path, because editors tell a file's kind by how its URL ends.
 PREFIXES = ("/projects/{project}/", "/signed/{key}/projects/{project}/")

@@ -8,11 +8,11 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from db.engine import Runner
-from db.exports.files import contributors_csv, history_csv, tasks_geojson
-from server.lanes import turn_in
+from db.core.engine import Runner
+from db.reports.exports.files import contributors_csv, history_csv, tasks_geojson
 from server.routes.addresses import Resource
 from server.routes.visits import Visit, admit, number_in, project_routes
+from server.runtime.pool_shares import within_share
 
 _FILES: dict[str, tuple[Callable[[Runner, int], AsyncIterator[str]], str]] = {
     "tasks.geojson": (tasks_geojson, "application/geo+json"),
@@ -42,7 +42,7 @@ class _Download(StreamingResponse):
             yield piece
 
     async def _next_piece(self) -> str | None:
-        async with turn_in(self._visit.services.lanes.files):
+        async with within_share(self._visit.services.pool_shares.files):
             piece = await anext(self._pieces, None)
             # After the read, or a project that was deleted meanwhile would look like a short one.
             await self._visit.check_again()

@@ -5,9 +5,9 @@ import asyncio
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from db.engine import Database
-from db.errors import DatabaseUnavailable
-from db.migrate import schema_is_current
+from db.admin.migrate import schema_is_current
+from db.core.engine import Database
+from db.core.errors import DatabaseUnavailable
 from server.transport.clients import services_of
 
 READY_SECONDS = 2

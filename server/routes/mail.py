@@ -6,8 +6,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from db.mail.addresses import address_to_confirm, confirm_address
-from db.mail.frequencies import is_unsubscribe_key, unsubscribe
+from db.notifications.mail.addresses import address_to_confirm, confirm_address
+from db.notifications.mail.frequencies import is_unsubscribe_key, unsubscribe
 from jobs.mail.messages import CONFIRM_PATH, UNSUBSCRIBE_PATH
 from server.transport.clients import admit_client, services_of
 

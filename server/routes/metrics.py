@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from db.work import oversight, slots
-from server.services import Services
+from server.runtime.services import Services
 from server.transport.clients import admit_admin, services_of
 
 

@@ -10,10 +10,10 @@ import shapely
 from starlette.requests import Request
 from starlette.responses import Response
 
-from db.exports.outlines import get_outline
-from server.lanes import turn_in
+from db.reports.exports.outlines import get_outline
 from server.routes.addresses import Resource
 from server.routes.visits import admit, number_in, project_routes
+from server.runtime.pool_shares import within_share
 
 # GPX has no longitude 180, and -180 would draw a line round the world.
 _EASTMOST = 179.999999999
@@ -60,7 +60,7 @@ async def _outline(draw: Callable[[str, shapely.MultiPolygon], Element], media_t
     project, task = number_in(request, "project"), number_in(request, "task")
     visit = await admit(request, Resource.outline(project, task))
     name = f"Project {project}, task {task}"
-    async with turn_in(visit.services.lanes.files):
+    async with within_share(visit.services.pool_shares.files):
         outline = await get_outline(visit.services.db, project, task)
         document = await asyncio.to_thread(lambda: tostring(draw(name, outline), "utf-8", xml_declaration=True))
     return Response(document, headers=visit.headers, media_type=media_type)

@@ -6,7 +6,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from db.errors import ErrorCode, Refusal
+from db.core.errors import ErrorCode, Refusal
 from server.transport.clients import admit_admin, services_of
 
 _NUMBERS = {"max-priority": "max_priority", "min-priority": "min_priority", "max-cost": "max_cost"}

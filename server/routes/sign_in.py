@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from db.accounts.sign_in import SESSION_LIFETIME, sign_in_from_osm, sign_in_with_code
 from db.accounts.tokens import revoke_token
-from db.errors import Refusal
+from db.core.errors import Refusal
 from server import osm
 from server.settings import Settings
 from server.transport.clients import admit_request, services_of

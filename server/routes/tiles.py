@@ -8,14 +8,14 @@ from functools import partial
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from db.exports.tiles import LAYER, build_tile, checked_tile, tiles_version
+from db.access.rights import no_such_project
 from db.geometry.tiles import MAX_LATITUDE, Tile
-from db.projects.access import no_such_project
 from db.projects.projects import get_projects
+from db.reports.exports.tiles import LAYER, build_tile, checked_tile, tiles_version
 from server.editors import view_of
-from server.lanes import turn_in
 from server.routes.addresses import Resource
 from server.routes.visits import Visit, admit, number_in, project_routes
+from server.runtime.pool_shares import within_share
 
 # A unit is 4 cm here, so maps can enlarge these tiles and need ask for no deeper ones.
 _DEEPEST_NEEDED = 18
@@ -50,8 +50,8 @@ _RECENT = RecentTiles(_KEPT_BYTES)
 async def _tile(with_state: bool, request: Request) -> Response:
     visit = await admit(request, Resource.tiles(number_in(request, "project"), with_state))
     tile = checked_tile(*(number_in(request, name) for name in "zxy"))
-    db, lanes = visit.services.db, visit.services.lanes
-    async with turn_in(lanes.checks):
+    db, pool_shares = visit.services.db, visit.services.pool_shares
+    async with within_share(pool_shares.checks):
         version = await tiles_version(db, visit.project, with_state)
     compressed = _takes_gzip(request)
     headers = _headers(visit, version, compressed)
@@ -59,7 +59,7 @@ async def _tile(with_state: bool, request: Request) -> Response:
         return Response(status_code=304, headers=headers)
 
     if (packed := _RECENT.get(version, tile)) is None:
-        async with turn_in(lanes.tiles):
+        async with within_share(pool_shares.tiles):
             # While it waited, the map may have moved on, or another request may have built the tile.
             if await request.is_disconnected():
                 return Response(status_code=_CLIENT_LEFT)
@@ -90,7 +90,7 @@ def _takes_gzip(request: Request) -> bool:
 async def _tile_json(with_state: bool, request: Request) -> Response:
     resource = Resource.tiles(number_in(request, "project"), with_state)
     visit = await admit(request, resource)
-    async with turn_in(visit.services.lanes.checks):
+    async with within_share(visit.services.pool_shares.checks):
         project = (await get_projects(visit.services.db, [visit.project])).get(visit.project)
     if project is None:
         raise no_such_project()

@@ -7,13 +7,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from db.errors import DatabaseUnavailable, ErrorCode, Refusal
-from db.projects.access import shut_out
-from server.lanes import turn_in
+from db.access.rights import shut_out
+from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from server.routes.addresses import PREFIXES, Resource
 from server.routes.refusals import refusal_response
-from server.services import Services
-from server.throttle import Client, Throttled
+from server.runtime.pool_shares import within_share
+from server.runtime.services import Services
+from server.runtime.throttle import Client, Throttled
 from server.transport.clients import admit_request, client_of, services_of
 
 
@@ -38,7 +38,7 @@ class Visit:
 async def admit(request: Request, resource: Resource) -> Visit:
     services = services_of(request)
     key = request.path_params.get("key")
-    async with turn_in(services.lanes.checks):
+    async with within_share(services.pool_shares.checks):
         client, token = await _bearer(request) if key is None else _key_holder(request, resource, key)
         refusals = await shut_out(services.db, resource.project, [token, None])
     if token in refusals:

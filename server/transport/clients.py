@@ -2,13 +2,13 @@
 
 from starlette.requests import HTTPConnection
 
+from db.access.rights import token_revoked
 from db.accounts.tokens import Session, authenticate
 from db.accounts.users import require_admin
-from db.errors import ErrorCode, Refusal
-from db.projects.access import token_revoked
-from server.api.context import Context
-from server.services import Services
-from server.throttle import Client, address_client
+from db.core.errors import ErrorCode, Refusal
+from server.api.core.context import Context
+from server.runtime.services import Services
+from server.runtime.throttle import Client, address_client
 from server.transport.cookies import SESSION, comes_from_our_pages, read_cookie
 
 MAX_ANONYMOUS_BYTES = 100_000

@@ -6,8 +6,8 @@ from typing import Any
 
 from graphql import GraphQLError
 
-from db.errors import DatabaseUnavailable, ErrorCode, Refusal
-from server.throttle import Throttled
+from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
+from server.runtime.throttle import Throttled
 
 UNAVAILABLE = "UNAVAILABLE"
 

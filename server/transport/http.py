@@ -7,9 +7,9 @@ from graphql import OperationType
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from db.errors import ErrorCode, Refusal
+from db.core.errors import ErrorCode, Refusal
 from db.geometry.cleaning import MAX_VERTICES
-from server.api.context import Context
+from server.api.core.context import Context
 from server.routes.refusals import refusal_response
 from server.routes.web import graphiql_page
 from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_request, client_of, services_of

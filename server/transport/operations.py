@@ -20,7 +20,7 @@ from graphql import (
 )
 from strawberry.execution import optimized_is_awaitable
 
-from server.api.context import Context
+from server.api.core.context import Context
 from server.api.schema import schema
 from server.transport.errors import RequestError, explain, explain_field, too_large
 from server.transport.pricing import limit_cost, limit_lists, limit_size

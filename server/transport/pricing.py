@@ -25,7 +25,7 @@ from graphql import (
     visit,
 )
 
-from db.paging import MAX_PAGE
+from db.core.paging import MAX_PAGE
 from server.transport.errors import too_large
 
 MAX_DEPTH = 15

@@ -16,11 +16,11 @@ from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.subscriptions.protocols.graphql_transport_ws import handlers
 from strawberry.types.unset import UNSET
 
-from db.errors import DatabaseUnavailable, Refusal
-from server.api.context import Context
+from db.core.errors import DatabaseUnavailable, Refusal
+from server.api.core.context import Context
 from server.api.schema import schema
+from server.runtime.throttle import Throttled
 from server.settings import Settings, origin_of
-from server.throttle import Throttled
 from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_client, client_of, services_of
 from server.transport.errors import explain
 from server.transport.operations import Operation, from_json, to_json

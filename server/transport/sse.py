@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from server.throttle import Client
+from server.runtime.throttle import Client
 from server.transport.clients import services_of
 from server.transport.errors import explain
 from server.transport.operations import to_json

@@ -17,7 +17,7 @@ from graphql import (
     visit,
 )
 
-from server.api.context import Context
+from server.api.core.context import Context
 from server.live.feed import RETRY_SECONDS
 from server.transport.errors import UNAVAILABLE
 from server.transport.operations import MeteredExecutor, Operation, execute, to_json

@@ -26,7 +26,7 @@ class BundleHook(BuildHookInterface):  # type: ignore[type-arg]
         bundle()
         # An editable install reads both from the checkout, where a copy would go stale.
         if version != "editable":
-            build_data["force_include"] |= {str(STATIC): "server/web/static", "alembic": "db/migrations"}
+            build_data["force_include"] |= {str(STATIC): "server/web/static", "alembic": "db/admin/migrations"}
 
 
 def bundle() -> None:

@@ -18,10 +18,11 @@ from tests.bench import (
     work_queue,
 )
 from tests.bench.figures import markdown, print_table, rows_of
-from tests.bench.harness import ROOT, open_bench
+from tests.bench.harness import open_bench
 from tests.bench.page import write_page
+from tests.support.paths import CHECKOUT
 
-PAGE = ROOT / "docs" / "benchmarks.md"
+PAGE = CHECKOUT / "docs" / "benchmarks.md"
 BENCHMARKS = {
     "interface": interface.run,
     "http": over_http.run,

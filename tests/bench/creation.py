@@ -4,8 +4,8 @@ import shapely
 
 from tests.bench.figures import under
 from tests.bench.harness import Stopwatch, serving
-from tests.servers import ERRORS
-from tests.world import ZOOM, box, grid_area
+from tests.support.servers import ERRORS
+from tests.support.world import ZOOM, box, grid_area
 
 SIDE = 100
 TASKS = SIDE**2

@@ -15,13 +15,12 @@ from tempfile import TemporaryDirectory
 import psutil
 import psycopg
 
-from db.embedded import embedded_database
-from db.engine import Database
-from db.migrate import migrate
-from tests.conftest import scratch_database
-from tests.servers import Site, http_client, server_process
-
-ROOT = Path(__file__).parents[2]
+from db.admin.embedded import embedded_database
+from db.admin.migrate import migrate
+from db.core.engine import Database
+from tests.support.databases import scratch_database
+from tests.support.paths import CHECKOUT
+from tests.support.servers import Site, http_client, server_process
 
 
 class Bench:
@@ -85,7 +84,7 @@ async def serving(database, database_url=None, *arguments):
 async def program(module, *arguments):
     """A module of the benchmarks in a process of its own, with pipes for its input and output."""
     command = (sys.executable, "-m", module.__name__, *map(str, arguments))
-    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, cwd=ROOT)
+    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, cwd=CHECKOUT)
     try:
         yield process
     finally:

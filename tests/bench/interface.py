@@ -13,7 +13,7 @@ from tests.bench.baselines.hot_tm import HotTm
 from tests.bench.baselines.tm_admin import AlmostTmAdmin, LikeTmAdmin
 from tests.bench.figures import Figure, beside
 from tests.bench.harness import Stopwatch, in_turns
-from tests.world import ZOOM, grid_area, new_users
+from tests.support.world import ZOOM, grid_area, new_users
 
 TASKS, AREA = 1_000, grid_area(40, 25)
 MAPPERS = 32

@@ -4,7 +4,7 @@ import asyncio
 
 from tests.bench.figures import under
 from tests.bench.harness import serving
-from tests.world import ZOOM, grid_area
+from tests.support.world import ZOOM, grid_area
 
 IDLE_SECONDS = 2
 LIMIT_MB = 150

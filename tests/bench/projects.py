@@ -4,7 +4,7 @@ from itertools import cycle
 
 from sqlalchemy import text
 
-from tests.world import new_project, new_users
+from tests.support.world import new_project, new_users
 
 _COLUMNS = 100
 _BATCH = 2_000

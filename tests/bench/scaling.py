@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from sqlalchemy import text
 
 import db
-from db.exports.files import history_csv, tasks_geojson
-from db.exports.tiles import build_tile
+from db.core.task_ids import task_id
 from db.geometry.tiles import Tile
 from db.mapping.bulk import BulkChange, change_all_tasks, revert_user
 from db.mapping.history import get_actions, list_project_history, list_task_history, log_position
-from db.mapping.model import task_id
-from db.mapping.snapshots import get_progress
+from db.mapping.progress import get_progress
 from db.mapping.tasks import get_tasks, list_tasks
+from db.reports.exports.files import history_csv, tasks_geojson
+from db.reports.exports.tiles import build_tile
 from tests.bench.figures import linear, within
 from tests.bench.harness import Stopwatch, in_turns
 from tests.bench.projects import ACCEPTED, MAPPED, large_project, stop_autovacuum, work_on
-from tests.world import new_users
+from tests.support.world import new_users
 
 SMALL = 1_000
 LEFT_TO_MAP = 20

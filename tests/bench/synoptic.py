@@ -7,11 +7,12 @@ from sqlalchemy import text
 from db import Database, User, ensure_user
 from db.synoptic.counts import mend_project
 from db.synoptic.summary import get_summaries
-from db.talk import boards, forums, mailbox, posts
+from db.talk.forums import boards, posts, reading
+from db.talk.messages import mailbox
 from tests.bench.figures import for_comparison, under, within
 from tests.bench.harness import Stopwatch
 from tests.bench.projects import stop_autovacuum
-from tests.world import new_project
+from tests.support.world import new_project
 
 PROJECTS = 50
 TOPICS = 5
@@ -110,8 +111,8 @@ async def _everyday(bench, scene):
     for project in scene.projects[:20]:
         topic = await database.value(text("SELECT min(id) FROM topics WHERE project_id = :project"), project=project)
         for work, listing, parent in (
-            ("a page of posts", boards.list_posts(reader.id, None, False), topic),
-            ("a page of new posts", boards.list_posts(reader.id, None, True), topic),
+            ("a page of posts", reading.list_posts(reader.id, None, False), topic),
+            ("a page of new posts", reading.list_posts(reader.id, None, True), topic),
             ("a page of messages", mailbox.list_messages(reader.id, None, False), 0),
             ("a page of sent messages", mailbox.list_messages(writer.id, None, False, sent=True), 0),
             ("a page of a project's messages", mailbox.list_project_messages(reader.id, False), project),
@@ -140,8 +141,8 @@ async def _posting(bench, scene):
         project = await new_project(database, 1)
         await database.run(_CROWD, project=project, size=size)
         assert await mend_project(database, project) == size
-        forum = await forums.create_forum(database, writer, project, {"title": "Forum"})
-        topics[size] = (await forums.create_topic(database, writer, forum.id, "Topic")).id
+        forum = await boards.create_forum(database, writer, project, {"title": "Forum"})
+        topics[size] = (await boards.create_topic(database, writer, forum.id, "Topic")).id
     for _ in range(ROUNDS):
         for size, topic in topics.items():
             post = await watch.time(size, posts.create_post(database, writer, topic, "Text"))

@@ -13,8 +13,8 @@ from sqlalchemy import text
 from tests.bench.figures import at_least, under, within
 from tests.bench.harness import serving
 from tests.bench.projects import large_project
-from tests.jobs import plugin
-from tests.servers import eventually
+from tests.support import plugin
+from tests.support.servers import eventually
 
 _FILL = text("""
     INSERT INTO work_queue (task, entity, record_id, params, cost_estimate, priority, created_on)

@@ -3,12 +3,12 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from db.signals import listen
+from db.core.signals import listen
 from jobs import load
 from jobs.registry import Registry
 from jobs.runner import Jobs
 from jobs.settings import JobSettings
-from tests.jobs import plugin
+from tests.support import plugin
 
 
 @pytest.fixture

@@ -3,19 +3,19 @@
 import re
 import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 from sqlalchemy import text
 
 import db
 from db.work.queue import enqueue
-from tests.jobs import plugin
 from tests.jobs.test_queue import noted
-from tests.servers import MAPLEDGER, environment, eventually, mapledger, server_process
-from tests.world import new_project, new_users
+from tests.support import plugin
+from tests.support.paths import CHECKOUT
+from tests.support.servers import MAPLEDGER, environment, eventually, mapledger, server_process
+from tests.support.world import new_project, new_users
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "jobs.md").read_text()
+MANUAL = (CHECKOUT / "docs" / "jobs.md").read_text()
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from db.work import oversight
 from db.work.queue import MAX_ATTEMPTS, enqueue
 from jobs import load, worker
 from jobs.declare import QueueTask
-from tests.jobs.plugin import notes
-from tests.servers import eventually
+from tests.support.plugin import notes
+from tests.support.servers import eventually
 
 QUEUE = ["work_queue"]
 ROWS = text("SELECT record_id, attempts, failed, error FROM work_queue ORDER BY id")

@@ -6,14 +6,14 @@ import pytest
 from sqlalchemy import text
 
 import db
-from db.errors import SetupError
+from db.core.errors import SetupError
 from db.work import slots, sweeps
 from jobs.schedules import parse_schedule
-from tests.jobs.plugin import notes
 from tests.jobs.test_queue import noted
-from tests.server.test_live import CHANGES, actions_through
-from tests.servers import running_site
-from tests.world import new_project, new_users, refused, run_jobs
+from tests.server.live.test_live import CHANGES, actions_through
+from tests.support.plugin import notes
+from tests.support.servers import running_site
+from tests.support.world import new_project, new_users, refused, run_jobs
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from sqlalchemy import text
 from strawberry.asgi import GraphQL
 from strawberry.extensions import ParserCache, ValidationCache
 
-from db.engine import Database
+from db.core.engine import Database
 
 TASKS = 10_000
 

@@ -4,7 +4,7 @@ import orjson
 from sqlalchemy import text
 
 from db import TaskState
-from tests.world import ZOOM
+from tests.support.world import ZOOM
 
 # An action's kind, to the status that it needs and the one that it leaves.
 MOVES = {

@@ -3,7 +3,7 @@ import math
 import pytest
 import shapely
 
-from db.errors import ErrorCode, Refusal
+from db.core.errors import ErrorCode, Refusal
 from db.geometry.area import box_geometry
 
 

@@ -7,17 +7,16 @@ import struct
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pyproj
 import pytest
 import shapely
 
-from db.errors import ErrorCode, Refusal
-from db.geometry import reading
-from db.geometry.reading import read_area, read_area_file
-from tests.db.geometry.files import (
+from db.core.errors import ErrorCode, Refusal
+from db.geometry.formats import reading
+from db.geometry.formats.reading import read_area, read_area_file
+from tests.support.area_files import (
     OTHER,
     SQUARE,
     altered,
@@ -29,6 +28,7 @@ from tests.db.geometry.files import (
     write,
     zipped,
 )
+from tests.support.paths import CHECKOUT
 
 GEOJSON = shapely.to_geojson(SQUARE).encode()
 UTM = "EPSG:32636"
@@ -279,4 +279,4 @@ def test_the_server_never_loads_gdal_or_proj():
         asyncio.run(read_area_file("a.kml", {kml()!r}))
         asyncio.run(read_area({with_crs(SQUARE, "EPSG:4258")!r}))
         print(sorted(set(sys.modules) & {{"pyogrio", "pyproj"}}))"""
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[3]) == b"[]\n"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=CHECKOUT) == b"[]\n"

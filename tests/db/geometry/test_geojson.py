@@ -7,9 +7,9 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from db.errors import ErrorCode, Refusal
+from db.core.errors import ErrorCode, Refusal
 from db.geometry import cleaning
-from db.geometry.geojson import read_geojson
+from db.geometry.formats.geojson import read_geojson
 
 
 def ring(west, south, east, north):

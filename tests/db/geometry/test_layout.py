@@ -2,21 +2,21 @@ import math
 import random
 import re
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
 from sqlalchemy import text
 
-from db.errors import ErrorCode, Refusal
-from db.geometry import layout
-from db.geometry.geojson import read_geojson
-from db.geometry.layout import MAX_TASKS, Layout, insert_tasks, plan_tasks
+from db.core.errors import ErrorCode, Refusal
+from db.geometry.formats.geojson import read_geojson
+from db.geometry.tasks import layout
+from db.geometry.tasks.layout import MAX_TASKS, Layout, insert_tasks, plan_tasks
 from db.geometry.tiles import tile_counts
-from tests.db.geometry.shapes import assert_partition, corner, tile_box
+from tests.support.paths import SHARED_SAMPLES
+from tests.support.shapes import assert_partition, corner, tile_box
 
-SAMPLES = Path(__file__).parents[4] / "shared" / "samples" / "areas"
+SAMPLES = SHARED_SAMPLES / "areas"
 
 NEW_PROJECT = text("""
     WITH manager AS (INSERT INTO users (name) VALUES (gen_random_uuid()) RETURNING id)

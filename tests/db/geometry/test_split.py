@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from db.geometry.area import polygons_of
-from db.geometry.split import Tile, split_shape
-from tests.db.geometry.shapes import assert_partition, corner, tile_box
+from db.geometry.tasks.split import Tile, split_shape
+from tests.support.shapes import assert_partition, corner, tile_box
 
 
 def split(geometry, tile=None):

@@ -1,7 +1,7 @@
 import pytest_asyncio
 
 from db import Database
-from tests.db.mapping.scene import new_scene
+from tests.support.scene import new_scene
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

@@ -7,11 +7,11 @@ import pytest
 from sqlalchemy import text
 
 import db
+from db.admin.verify import repair_project, verify_project
 from db.mapping.tasks import get_locks
-from db.verify import repair_project, verify_project
-from tests.db.mapping.racing import assert_sound, race
-from tests.db.mapping.scene import mapped, new_scene
-from tests.world import counted_statements, new_users
+from tests.support.racing import assert_sound, race
+from tests.support.scene import mapped, new_scene
+from tests.support.world import counted_statements, new_users
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from tests.db.mapping.scene import mapped
-from tests.world import refused
+from tests.support.scene import mapped
+from tests.support.world import refused
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

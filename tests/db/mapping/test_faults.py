@@ -7,8 +7,8 @@ import shapely
 
 from db import Refusal
 from db.mapping.tasks import get_shapes, list_sent_back
-from tests.db.mapping.scene import mapped
-from tests.world import refused
+from tests.support.scene import mapped
+from tests.support.world import refused
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from db import create_project
-from db.verify import all_projects
-from tests.db.mapping.scene import mapped
-from tests.world import ZOOM, grid_area, refused
+from db.admin.verify import all_projects
+from tests.support.scene import mapped
+from tests.support.world import ZOOM, grid_area, refused
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

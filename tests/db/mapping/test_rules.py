@@ -9,14 +9,14 @@ from sqlalchemy import insert
 
 import db
 from db.accounts.users import change_user
+from db.core.text import MAX_COMMENT
+from db.geometry.spatial import as_geometry
 from db.mapping import rules
-from db.mapping.situation import get_standings
+from db.mapping.situation import get_participants
 from db.mapping.tasks import get_shapes
 from db.projects.tables import project_blocks
-from db.spatial import as_geometry
-from db.text import MAX_COMMENT
-from tests.db.mapping.scene import mapped
-from tests.world import refused
+from tests.support.scene import mapped
+from tests.support.world import refused
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -283,7 +283,7 @@ async def test_a_lock_has_a_cap(scene):
     with refused("TOO_LARGE"):
         await scene.play("ann EXTEND")
 
-    who = (await get_standings(scene.database, first.holder, [scene.project]))[scene.project]
+    who = (await get_participants(scene.database, first.holder, [scene.project]))[scene.project]
     cap = first.since + rules.MAX_LOCK_PERIODS * timedelta(seconds=60)
     late, request = replace(who, now=cap - timedelta(seconds=2)), rules.Request(db.ActionKind.EXTEND, 1)
     nearly, fully = (replace(extended.task, lock=replace(first, expires_at=end)) for end in (late.now, cap))

@@ -16,14 +16,14 @@ from shapely.geometry import shape
 from sqlalchemy import func, select
 
 import db
+from db.admin.verify import verify, verify_project
+from db.core.task_ids import task_id
 from db.mapping import rules
-from db.mapping.model import task_id
-from db.mapping.situation import get_standings
+from db.mapping.situation import get_participants
 from db.mapping.tasks import get_children, get_shapes, get_tasks
-from db.verify import verify, verify_project
-from tests.db.mapping.model import KINDS, Model
-from tests.db.mapping.scene import new_scene
-from tests.world import grid_area
+from tests.support.scene import new_scene
+from tests.support.workflow_model import KINDS, Model
+from tests.support.world import grid_area
 
 USERS = ["ann", "bob", "cy", "boss"]
 TASKS = 3
@@ -121,7 +121,7 @@ class Workflow(RuleBasedStateMachine):
             t.number: (t.state, *map(scene.name, (t.lock and t.lock.holder, t.mapped_by, t.checked_by))) for t in tasks
         } == {number: (t.state, t.holder, t.mapper, t.checker) for number, t in self.model.tasks.items()}
         name = next(self.viewers)
-        who = (await get_standings(self.database, scene.users[name].id, [scene.project]))[scene.project]
+        who = (await get_participants(self.database, scene.users[name].id, [scene.project]))[scene.project]
         for task in tasks:
             assert rules.allowed_actions(task, who) == [k for k in KINDS if self.model.allows(name, k, task.number)]
 

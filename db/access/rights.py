@@ -1,0 +1,98 @@
+"""The one access rule is the SQL function `project_access`. These are the ways to ask it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select
+
+from db.core.engine import AnyRow, Runner, among, array_text
+from db.core.errors import ErrorCode, Refusal
+
+
+class Role(StrEnum):
+    MAPPER = "MAPPER"
+    CHECKER = "CHECKER"
+    MANAGER = "MANAGER"
+
+
+@dataclass(frozen=True, slots=True)
+class Rights:
+    """What someone may do in a project that exists for them."""
+
+    role: Role | None
+    is_member: bool
+    manages: bool
+    appointed_checker: bool
+    may_map: bool
+    may_check: bool
+    may_take_part: bool
+
+
+_RIGHTS = [field.name for field in fields(Rights)]
+
+
+def access(viewer: int | ColumnElement[int] | None) -> TableValuedAlias:
+    """A table of the projects that exist for the viewer, with their rights in each."""
+    return func.project_access(cast(viewer, Integer)).table_valued("project_id", *_RIGHTS)
+
+
+def visible_to(viewer: int | ColumnElement[int] | None, project: ColumnElement[Any]) -> ColumnElement[bool]:
+    return project.in_(select(access(viewer).c.project_id))
+
+
+def rights_from(row: AnyRow) -> Rights:
+    return Rights(row.role and Role(row.role), *(getattr(row, name) for name in _RIGHTS[1:]))
+
+
+def no_such_project() -> Refusal:
+    """Hidden and missing projects get the same words."""
+    return Refusal(ErrorCode.NOT_FOUND, "There is no such project.", "project")
+
+
+async def get_rights(db: Runner, viewer: int | None, projects: Sequence[int]) -> dict[int, Rights]:
+    allowed = access(viewer)
+    rows = await db.rows(select(allowed).where(among(allowed.c.project_id, projects)))
+    return {row.project_id: rights_from(row) for row in rows}
+
+
+async def require_rights(db: Runner, viewer: int | None, project: int) -> Rights:
+    rights = (await get_rights(db, viewer, [project])).get(project)
+    if rights is None:
+        raise no_such_project()
+    return rights
+
+
+def require_taking_part(rights: Rights) -> None:
+    if not rights.may_take_part:
+        raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from this project.")
+
+
+# What exists for visitors exists for everyone, so a public project needs the rule asked only once.
+_SHUT_OUT = """
+    SELECT json_agg(json_build_array(id, valid)) FROM (
+        SELECT wanted.id, t.id IS NOT NULL OR wanted.id = 0 AS valid, t.user_id
+        FROM unnest(CAST(%(tokens)s AS integer[])) wanted (id)
+        LEFT JOIN tokens t ON t.id = wanted.id AND t.expires_at > now()
+    ) watchers
+    WHERE NOT CASE WHEN NOT valid THEN false
+                   WHEN EXISTS (SELECT FROM project_access(NULL) WHERE project_id = %(project)s) THEN true
+                   ELSE EXISTS (SELECT FROM project_access(user_id) WHERE project_id = %(project)s) END
+"""
+
+
+async def shut_out(db: Runner, project: int, tokens: Sequence[int | None]) -> dict[int | None, Refusal]:
+    """Those of the tokens (None: not signed in) that no longer open the project, each with the reason."""
+    rows = await db.call(_SHUT_OUT, project=project, tokens=array_text(token or 0 for token in tokens))
+    return {token or None: no_such_project() if valid else token_revoked() for token, valid in rows or ()}
+
+
+def token_revoked() -> Refusal:
+    return Refusal(ErrorCode.UNAUTHENTICATED, "The token is wrong or has been revoked.")
+
+
+class ProjectStatus(StrEnum):
+    DRAFT = "DRAFT"
+    PUBLISHED = "PUBLISHED"
+    ARCHIVED = "ARCHIVED"

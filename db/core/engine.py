@@ -1,0 +1,246 @@
+"""The connection pool, and the two ways to run statements: singly or in a transaction."""
+
+import asyncio
+import math
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+import orjson
+import psycopg
+from psycopg.types.json import set_json_loads
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    CursorResult,
+    Executable,
+    Integer,
+    MetaData,
+    Row,
+    any_,
+    cast,
+    exc,
+    literal_column,
+    select,
+)
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.util import await_, greenlet_spawn
+
+from db.core.errors import DatabaseUnavailable
+from db.core.gathering import Gathering
+
+T = TypeVar("T")
+AnyRow: TypeAlias = Row[*tuple[Any, ...]]
+
+metadata = MetaData()
+
+CONNECT_SECONDS = 5
+POOL_WAIT_SECONDS = 20
+PATIENCE = 20
+"""How many times the usual limit a statement of a patient transaction may take."""
+_LATE_READ_SECONDS = 0.1
+
+# A host that vanishes sends no word, and TCP by itself would wait for hours.
+_NOTICING_SILENCE: dict[str, Any] = {
+    "connect_timeout": CONNECT_SECONDS,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": 10_000,
+}
+
+
+async def open_connection(url: str, *, prepare: bool = True) -> psycopg.AsyncConnection[Any]:
+    # libpq reads the URL itself, so whatever psql accepts works here.
+    connection = await psycopg.AsyncConnection.connect(
+        url, client_encoding="utf8", autocommit=True, prepare_threshold=5 if prepare else None, **_NOTICING_SILENCE
+    )
+    set_json_loads(orjson.loads, connection)
+    return connection
+
+
+def among(column: ColumnElement[Any], ids: Iterable[int] | ColumnElement[Any]) -> ColumnElement[bool]:
+    """Like IN, but one statement and one parameter for any number of ids."""
+    given = ids if isinstance(ids, ColumnElement) else list(ids)
+    # The subquery hides how many they are, so that PostgreSQL keeps one plan and does not make one per call.
+    hidden = select(cast(given, ARRAY(BigInteger))).scalar_subquery()
+    return column == any_(cast(hidden, ARRAY(BigInteger)))
+
+
+def array_text(numbers: Iterable[int]) -> str:
+    """A long list as one value, which the driver passes on without looking at each item."""
+    return f"{{{','.join(map(str, numbers))}}}"
+
+
+def plus_zero(column: ColumnElement[int]) -> tuple[ColumnElement[int], ColumnElement[bool]]:
+    """The expression and the condition that open an index on `column + 0`, and close those on the column."""
+    expression = column + literal_column("0", Integer)
+    return expression, expression > literal_column("0")
+
+
+class Runner(ABC):
+    """Runs statements. Keyword arguments are the statement's bound parameters."""
+
+    @abstractmethod
+    async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]: ...
+
+    @abstractmethod
+    async def call(self, sql: str, /, **params: Any) -> Any:
+        """The first value of a statement in the driver's own form, with `%(name)s` for a parameter.
+
+        For the few statements that every action runs: it skips SQLAlchemy's compiling and result handling.
+        """
+
+    async def run(self, statement: Executable, /, **params: Any) -> int:
+        """The number of rows that the statement changed."""
+        return (await self._execute(statement, params)).rowcount
+
+    async def rows(self, statement: Executable, /, **params: Any) -> Sequence[AnyRow]:
+        return (await self._execute(statement, params)).all()
+
+    async def row(self, statement: Executable, /, **params: Any) -> AnyRow | None:
+        return (await self._execute(statement, params)).first()
+
+    async def one(self, statement: Executable, /, **params: Any) -> AnyRow:
+        return (await self._execute(statement, params)).one()
+
+    async def value(self, statement: Executable, /, **params: Any) -> Any:
+        return (await self._execute(statement, params)).scalar()
+
+    async def values(self, statement: Executable, /, **params: Any) -> list[Any]:
+        return list((await self._execute(statement, params)).scalars())
+
+
+class Transaction(Runner):
+    def __init__(self, connection: AsyncConnection, timeout_seconds: float | None = None) -> None:
+        self.connection = connection
+        self._timeout_seconds = timeout_seconds
+
+    async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
+        return await _within(self._timeout_seconds, self.connection.execute(statement, params))
+
+    async def call(self, sql: str, /, **params: Any) -> Any:
+        return (await _within(self._timeout_seconds, self.connection.exec_driver_sql(sql, params))).scalar()
+
+
+class Database(Runner):
+    """A pool on which each statement commits by itself, in one round trip.
+
+    Inside `transaction()`, use only the transaction: waiting for a second connection can starve the pool.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        pool_size: int = 10,
+        overflow: int = 0,
+        *,
+        prepare: bool = True,
+        timeout_seconds: float | None = None,
+    ) -> None:
+        self.url = url
+        self._timeout_seconds = timeout_seconds
+        self._gathering = Gathering()
+        self.engine = create_async_engine(
+            "postgresql+psycopg://",
+            async_creator=lambda: open_connection(url, prepare=prepare),
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            pool_size=pool_size,
+            max_overflow=overflow,
+            pool_timeout=min(POOL_WAIT_SECONDS, timeout_seconds or POOL_WAIT_SECONDS),
+            pool_use_lifo=True,
+            use_native_hstore=False,
+            hide_parameters=True,
+        )
+
+    async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
+        with _outages_named():
+            return await _within(self._timeout_seconds, greenlet_spawn(self._execute_in_greenlet, statement, params))
+
+    def _execute_in_greenlet(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
+        # One switch for taking the connection, executing and giving it back costs a third less than one for each.
+        with self.engine.sync_engine.connect() as connection:
+            return connection.execute(statement, params)
+
+    async def call(self, sql: str, /, **params: Any) -> Any:
+        with _outages_named():
+            return await _within(self._timeout_seconds, greenlet_spawn(self._call_in_greenlet, sql, params))
+
+    def _call_in_greenlet(self, sql: str, params: Mapping[str, Any]) -> Any:
+        pooled = self.engine.pool.connect()
+        driver: Any = pooled.driver_connection
+        try:
+            return await_(_first_value(driver, sql, params))
+        except BaseException as error:
+            if driver.broken:
+                # As SQLAlchemy does: when one connection is lost, the others of its time are too.
+                self.engine.pool._invalidate(pooled, error)
+            elif not isinstance(error, psycopg.Error):
+                pooled.invalidate(error)
+            raise
+        finally:
+            pooled.close()
+
+    async def read_gathered(self, sql: str, item: object) -> Any:
+        """This item's answer from a statement that turns the JSON array `%(items)s` into an array of answers.
+
+        Those who call at the same time share the statement.
+        """
+        return await self._gathering.ask(sql, lambda items: self.call(sql, items=items), item, None, _LATE_READ_SECONDS)
+
+    async def write_gathered(self, sql: str, item: object, *, project: int, owner: int | None = None) -> Any:
+        """Likewise, for one project. A second statement would only wait for the same lock, so none overtakes."""
+        return await self._gathering.ask(
+            (sql, project), lambda items: self.call(sql, project=project, items=items), item, owner, math.inf
+        )
+
+    @asynccontextmanager
+    async def transaction(self, *, snapshot: bool = False, patient: bool = False) -> AsyncIterator[Transaction]:
+        """With `snapshot`, every statement sees the database as the first one did.
+
+        `patient` is for work that grows with a whole project.
+        """
+        with _outages_named():
+            async with self.engine.connect() as connection:
+                level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
+                await connection.execution_options(isolation_level=level)
+                async with connection.begin():
+                    limit = self._timeout_seconds
+                    yield Transaction(connection, limit * PATIENCE if limit and patient else limit)
+
+    async def ping(self) -> None:
+        await self.run(select(1))
+
+    async def close(self) -> None:
+        await self._gathering.settle()
+        await self.engine.dispose()
+
+
+async def _first_value(connection: psycopg.AsyncConnection[Any], sql: str, params: Mapping[str, Any]) -> Any:
+    row = await (await connection.execute(sql, params)).fetchone()
+    return row and row[0]
+
+
+async def _within(seconds: float | None, statement: Awaitable[T]) -> T:
+    """The driver cancels the statement on the server too. Unlike a setting, that leaves no state in the session."""
+    try:
+        async with asyncio.timeout(seconds):
+            return await statement
+    except TimeoutError:
+        raise DatabaseUnavailable("The database took too long. Try again shortly.") from None
+
+
+@contextmanager
+def _outages_named() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError as error:
+        raise DatabaseUnavailable("The database is too busy. Try again shortly.") from error
+    except (exc.OperationalError, psycopg.OperationalError) as error:
+        # No state means no answer. The classes are connection, rollback, resources and operator intervention.
+        state = getattr(getattr(error, "orig", error), "sqlstate", None)
+        if state is None or state[:2] in ("08", "40", "53", "57"):
+            raise DatabaseUnavailable("The database is unavailable. Try again shortly.") from error
+        raise

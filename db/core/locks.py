@@ -1,0 +1,77 @@
+"""Every advisory lock, and the order in which they are taken.
+
+A lock is a kind and a subject, such as PROJECT and a project's number. It lasts until its transaction ends.
+To rule out deadlocks, a transaction takes kinds in the order in which `Lock` lists them, and several subjects of one
+kind in ascending order. SQL files name a kind as `{{Lock.PROJECT}}`.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from sqlalchemy import text
+
+from db.core.engine import Transaction
+
+
+class Lock(IntEnum):
+    """The numbers are what `pg_locks.classid` shows. They say nothing about the order."""
+
+    SCHEMA = 0
+    """Whoever migrates or restores. A backup shares it as it starts."""
+    IMPORT = 4
+    """Whoever imports one project of one source."""
+    LOCATION_INDEX = 5
+    """Whoever writes the index of tasks in locations, so that work on a new boundary sees all rows of the old one."""
+    PROJECT = 1
+    """A manager's change holds it alone. All other writers share it, so the rights that they read stay true."""
+    COUNTS = 2
+    """Whoever changes or recounts what a project's summary rows count. Mappers never wait for it."""
+    LOG_END = 3
+    """Whoever appends to a project's log, from numbering the actions to the commit."""
+    RETRY_KEY = 6
+    """Whoever uses one retry key of one user. An append only tries it, because others share the append's statement."""
+    USER_REPORTS = 7
+    """Whoever takes a user out of the reports of all projects holds it alone. Other writers of reports share it."""
+    LOCATION_LOADING = 9
+    """Whoever loads locations holds it alone. Whoever adds tasks only tries to share it."""
+    WORK_CLAIM = 8
+    """Whoever claims a batch of the work queue, or two workers could each take one of two equal rows."""
+    INBOX = 10
+    """Whoever counts the confirmation links that one email inbox has been sent."""
+
+
+_HOLD = text("SELECT pg_advisory_xact_lock(:kind, :subject)")
+_SHARE = text("SELECT pg_advisory_xact_lock_shared(:kind, :subject)")
+_HOLD_NAMED = text("SELECT pg_advisory_xact_lock(:kind, hashtext(:name))")
+_HOLD_COUNTS = text(f"""
+    SELECT pg_advisory_xact_lock_shared({Lock.PROJECT}, :project), pg_advisory_xact_lock({Lock.COUNTS}, :project)
+""")
+
+
+async def hold(transaction: Transaction, kind: Lock, subject: int = 0) -> None:
+    await transaction.run(_HOLD, kind=int(kind), subject=subject)
+
+
+async def share(transaction: Transaction, kind: Lock, subject: int = 0) -> None:
+    await transaction.run(_SHARE, kind=int(kind), subject=subject)
+
+
+async def hold_named(transaction: Transaction, kind: Lock, name: str) -> None:
+    """For a subject that has no number."""
+    await transaction.run(_HOLD_NAMED, kind=int(kind), name=name)
+
+
+async def hold_project(transaction: Transaction, project: int) -> None:
+    """Waits for the project's other writers to finish, and keeps new ones out."""
+    await hold(transaction, Lock.PROJECT, project)
+
+
+async def share_project(transaction: Transaction, project: int) -> None:
+    """Keeps managers' changes out."""
+    await share(transaction, Lock.PROJECT, project)
+
+
+async def hold_counts(transaction: Transaction, projects: Iterable[int]) -> None:
+    """Shares each project, and holds its counts."""
+    for project in sorted(set(projects)):
+        await transaction.run(_HOLD_COUNTS, project=project)

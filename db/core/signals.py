@@ -1,0 +1,69 @@
+"""Wake-up calls between processes. They carry no data: whoever wakes reads the tables."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from enum import StrEnum
+
+import psycopg
+from sqlalchemy import func, select
+
+from db.core.engine import Runner, open_connection
+
+_CHANNEL = "mapledger"
+_RECONNECT_SECONDS = 0.5
+_PROBE_SECONDS = 15
+
+log = logging.getLogger(__name__)
+
+
+class Signal(StrEnum):
+    PROJECT = "project"
+    """A project's log grew, or a manager changed it."""
+    ACCESS = "access"
+    """A token was revoked, or a user blocked."""
+    COUNTS = "counts"
+    """A project's messages, posts or notifications changed."""
+    USER = "user"
+    """A user read something, or changed a preference."""
+    WORK = "work"
+    """Work was queued."""
+    MISSED = "missed"
+    """Listening has just begun or resumed, so anything may have happened."""
+
+
+async def send_signal(db: Runner, signal: Signal, subject: int = 0) -> None:
+    """Delivered when the transaction commits."""
+    await db.run(select(func.pg_notify(_CHANNEL, f"{signal} {subject}")))
+
+
+async def listen(url: str, *receivers: Callable[[str, int], None], connected: asyncio.Event | None = None) -> None:
+    """Runs until cancelled, on a connection of its own, and connects again whenever that is lost."""
+
+    def receive(signal: str, subject: int) -> None:
+        for receiver in receivers:
+            receiver(signal, subject)
+
+    connected, lost = connected or asyncio.Event(), False
+    while True:
+        try:
+            async with await open_connection(url) as connection:
+                await connection.execute("SET application_name = 'mapledger listener'")
+                await connection.execute(f"LISTEN {_CHANNEL}")
+                if lost:
+                    log.info("Listening again")
+                lost = False
+                connected.set()
+                receive(Signal.MISSED, 0)
+                while True:
+                    async for notice in connection.notifies(timeout=_PROBE_SECONDS):
+                        signal, _, subject = notice.payload.partition(" ")
+                        receive(signal, int(subject) if subject.isdecimal() else 0)
+                    # A connection that died silently shows only when it is used.
+                    await connection.execute(f"LISTEN {_CHANNEL}")
+        except psycopg.Error as error:
+            connected.clear()
+            if not lost:
+                log.warning("Lost the listening connection, reconnecting: %s", error)
+            lost = True
+            await asyncio.sleep(_RECONNECT_SECONDS)

@@ -1,0 +1,40 @@
+"""Checks on the text that users send."""
+
+import re
+
+from db.core.errors import ErrorCode, Refusal
+
+MAX_NAME = 200
+MAX_COMMENT = 5_000
+MAX_POST = 20_000
+MAX_DOCUMENT = 50_000
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def checked_text(value: str, field: str, limit: int, *, required: bool = False) -> str:
+    """The text as it was typed."""
+    if len(value) > limit:
+        raise Refusal(
+            ErrorCode.TOO_LARGE,
+            f"The {_words(field)} has {len(value):,} characters. The limit is {limit:,}.",
+            field,
+        )
+    if _UNSTORABLE.search(value):
+        raise Refusal(ErrorCode.INVALID_INPUT, f"The {_words(field)} holds a NUL or a lone surrogate.", field)
+    if required and not value.strip():
+        raise Refusal(ErrorCode.INVALID_INPUT, f"The {_words(field)} is empty.", field)
+    return value
+
+
+def checked_line(value: str, field: str, limit: int = MAX_NAME, *, required: bool = True) -> str:
+    """A name or title: one line, without the spaces around it."""
+    line = checked_text(value, field, limit, required=required).strip()
+    if _CONTROL.search(line):
+        raise Refusal(ErrorCode.INVALID_INPUT, f"The {_words(field)} holds a control character.", field)
+    return line
+
+
+def _words(field: str) -> str:
+    return field.replace("_", " ")

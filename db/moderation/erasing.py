@@ -1,0 +1,68 @@
+"""Erasing texts and people. The log itself stays as it is: every state and position, and who acted by id."""
+
+from sqlalchemy import delete, select
+
+from db.accounts.tables import retry_keys, sign_in_codes, tokens
+from db.accounts.users import Origin, User, change_user, require_active, require_admin
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
+from db.core.locks import hold_counts
+from db.core.signals import Signal, send_signal
+from db.mapping.history import get_actions
+from db.mapping.model import Action
+from db.mapping.tables import action_texts
+from db.notifications.mail.addresses import forget_address
+from db.notifications.tables import notifications
+from db.notifications.triggers.tables import trigger_subscriptions, triggers
+from db.projects.manage import require_managing
+from db.projects.tables import join_requests, members, project_blocks
+from db.talk.messages.mailbox import delete_copies
+from db.talk.messages.tables import folders, message_copies
+
+
+async def redact_action(db: Database, manager: User, project: int, position: int) -> Action:
+    async with db.transaction() as transaction:
+        await require_managing(transaction, manager, project)
+        await transaction.run(delete(action_texts).filter_by(project_id=project, position=position))
+        for action in (await get_actions(transaction, [(project, position)])).values():
+            return action
+        raise Refusal(ErrorCode.NOT_FOUND, f"The project has no action {position}.", "position")
+
+
+async def anonymise_user(db: Database, actor: User, user: int) -> User:
+    """For good: the name, the tokens, the memberships and the mailbox go, and nobody can sign in as this user again."""
+    if user == actor.id:
+        require_active(actor)
+    else:
+        require_admin(actor)
+    async with db.transaction() as transaction:
+        joined = select(members.c.project_id).filter_by(user_id=user)
+        watched = select(triggers.c.project_id).filter_by(owner_id=user)
+        await hold_counts(transaction, await transaction.values(joined.union(watched)))
+        anonymised = await change_user(
+            transaction,
+            user,
+            name=f"Anonymous {user}",
+            origin=Origin.ANONYMISED,
+            outside_id=None,
+            is_admin=False,
+            may_create_projects=False,
+            blocked=True,
+        )
+        await forget_address(transaction, user)
+        await delete_copies(transaction, message_copies.c.user_id == user)
+        for table in (
+            tokens,
+            sign_in_codes,
+            retry_keys,
+            members,
+            join_requests,
+            project_blocks,
+            folders,
+            notifications,
+        ):
+            await transaction.run(delete(table).filter_by(user_id=user))
+        await transaction.run(delete(triggers).filter_by(owner_id=user))
+        await transaction.run(delete(trigger_subscriptions).filter_by(user_id=user))
+        await send_signal(transaction, Signal.ACCESS)
+    return anonymised

@@ -1,0 +1,151 @@
+"""What waits to be sent, and the record of how sending went. A trigger on `notifications` fills the outbox."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, exists, func, select, text, update
+
+from db.core.engine import Database, Runner, among
+from db.mapping.tables import tasks
+from db.notifications.mail.frequencies import DEFAULT_FREQUENCY, EmailFrequency
+from db.notifications.mail.tables import mail_addresses, mail_frequencies, mail_outbox
+from db.notifications.notifications import get_notifications
+from db.projects.tables import projects
+
+MAX_LINES = 50
+MAX_REFUSALS = 6
+
+_FIRST_PAUSE = timedelta(minutes=5)
+_LONGEST_WAIT = timedelta(days=8)
+
+# A period starts with its oldest notification, so two digests of one frequency are at least a period apart.
+_DUE = """
+    SELECT a.id, a.user_id, a.address, a.refusals, array_agg(o.notification_id) AS notifications
+    FROM mail_addresses a
+    JOIN mail_outbox o ON o.address_id = a.id
+    LEFT JOIN mail_frequencies f ON f.user_id = a.user_id AND f.kind = o.kind
+    CROSS JOIN LATERAL (
+        SELECT CASE coalesce(f.frequency, :usual)
+            WHEN 'IMMEDIATE' THEN interval '0' WHEN 'HOURLY' THEN interval '1 hour'
+            WHEN 'DAILY' THEN interval '24 hours' WHEN 'WEEKLY' THEN interval '168 hours'
+        END AS period
+    ) chosen
+    WHERE a.not_before <= now() AND {only}
+    GROUP BY a.id, period HAVING min(o.queued_at) + period <= now()
+"""
+_DUE_RECIPIENTS = text(f"SELECT DISTINCT id, user_id, address, refusals FROM ({_DUE.format(only='true')}) due")
+_DUE_NOTIFICATIONS = text(f"""
+    SELECT n.id, NOT n.read AND NOT n.withdrawn AND EXISTS (
+        SELECT FROM project_access(n.user_id) WHERE project_id = n.project_id AND may_take_part
+    ) AS wanted
+    FROM ({_DUE.format(only="a.id = :address")}) due JOIN notifications n ON n.id = ANY (due.notifications)
+    ORDER BY n.id DESC
+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Recipient:
+    address_id: int
+    user: int
+    address: str
+    refusals: int
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    project: int
+    project_name: str
+    task: int | None
+    """Its number."""
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    notifications: Sequence[int]
+    lines: Sequence[Line]
+    """Of the newest of them."""
+
+
+async def awaiting_links(db: Runner) -> list[Recipient]:
+    a = mail_addresses.c
+    query = select(a.id, a.user_id, a.address, a.refusals).where(a.link_wanted, a.not_before <= func.now())
+    return [Recipient(*row) for row in await db.rows(query)]
+
+
+async def awaiting_digests(db: Runner) -> list[Recipient]:
+    return [Recipient(*row) for row in await db.rows(_DUE_RECIPIENTS, usual=DEFAULT_FREQUENCY)]
+
+
+async def take_digest(db: Runner, recipient: Recipient) -> Digest | None:
+    """What is due now. It stays in the outbox, but for what the user has read or may no longer see."""
+    due = await db.rows(_DUE_NOTIFICATIONS, usual=DEFAULT_FREQUENCY, address=recipient.address_id)
+    await _drop(db, among(mail_outbox.c.notification_id, (row.id for row in due if not row.wanted)))
+    wanted = [row.id for row in due if row.wanted]
+    found = await get_notifications(db, recipient.user, wanted[:MAX_LINES])
+    shown = sorted(found.values(), key=lambda notification: notification.id, reverse=True)
+    named = select(projects.c.id, projects.c.name).where(among(projects.c.id, (n.project for n in shown)))
+    numbered = select(tasks.c.id, tasks.c.number).where(among(tasks.c.id, (n.task for n in shown if n.task)))
+    names = {project: name for project, name in await db.rows(named)}
+    numbers = {task: number for task, number in await db.rows(numbered)}
+    lines = [Line(n.project, names[n.project], numbers.get(n.task), n.text) for n in shown if n.project in names]
+    return Digest(wanted, lines) if lines else None
+
+
+async def record_sent(db: Database, recipient: Recipient, notifications: Sequence[int]) -> None:
+    """A confirmation link is a mail with no notifications."""
+    await _settle(db, recipient, notifications, refusals=0)
+
+
+async def record_refusal(db: Database, recipient: Recipient, notifications: Sequence[int]) -> None:
+    """The mail is tried again after 5 minutes, then four times as long each time, and at last given up.
+
+    Only a mail that is accepted clears the count, so a dead address gets one try a day at most.
+    """
+    refusals = min(recipient.refusals + 1, MAX_REFUSALS)
+    if refusals == MAX_REFUSALS:
+        await _settle(db, recipient, notifications, refusals=refusals, not_before=func.now() + timedelta(days=1))
+    else:
+        await _change(db, recipient, refusals=refusals, not_before=func.now() + _FIRST_PAUSE * 4 ** (refusals - 1))
+
+
+async def postpone(db: Runner, recipient: Recipient) -> None:
+    await _change(db, recipient, not_before=func.now() + _FIRST_PAUSE)
+
+
+async def drop_unwanted(db: Runner) -> None:
+    """What waits for an address that is gone, or is of a kind that has been turned off since."""
+    ours = mail_addresses.c.id == mail_outbox.c.address_id
+    off = exists().where(
+        ours,
+        mail_frequencies.c.user_id == mail_addresses.c.user_id,
+        mail_frequencies.c.kind == mail_outbox.c.kind,
+        mail_frequencies.c.frequency == EmailFrequency.OFF,
+    )
+    await _drop(db, ~exists().where(ours))
+    await _drop(db, off)
+
+
+async def drop_overdue(db: Runner) -> None:
+    """For when the mail server has been taken out of the settings.
+
+    Not everything, because one command that is run without those settings must not cost anyone their mail.
+    """
+    await _drop(db, mail_outbox.c.queued_at < func.now() - _LONGEST_WAIT)
+
+
+async def _settle(db: Database, recipient: Recipient, notifications: Sequence[int], **values: object) -> None:
+    async with db.transaction() as transaction:
+        await _change(transaction, recipient, link_wanted=False, **values)
+        await _drop(transaction, among(mail_outbox.c.notification_id, notifications))
+
+
+async def _change(db: Runner, recipient: Recipient, **values: object) -> None:
+    await db.run(update(mail_addresses).filter_by(id=recipient.address_id).values(values))
+
+
+async def _drop(db: Runner, which: ColumnElement[bool]) -> None:
+    # Rows that are locked are going with their notifications. Waiting for them could deadlock.
+    free = select(mail_outbox.c.notification_id).where(which).with_for_update(skip_locked=True).correlate(None)
+    await db.run(delete(mail_outbox).where(mail_outbox.c.notification_id.in_(free)))

@@ -1,0 +1,138 @@
+"""Saving and deleting triggers, and subscribing to them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.dialects.postgresql import insert
+
+from db.access.rights import Rights, require_rights, require_taking_part
+from db.accounts.tables import users
+from db.accounts.users import User, require_user
+from db.core.engine import AnyRow, Database, Transaction
+from db.core.errors import ErrorCode, Refusal
+from db.core.text import checked_line
+from db.locations.tables import locations
+from db.mapping.history import log_position
+from db.mapping.model import ActionKind
+from db.mapping.tables import project_totals
+from db.notifications.triggers.tables import trigger_subscriptions, triggers
+from db.notifications.triggers.triggers import SWEEP, Condition, ProgressMeasure, Trigger, require_trigger
+from db.projects.manage import require_not_archived
+from db.work.sweeps import hold_sweep
+
+# For each user in each project, so that a project which they can no longer see uses up nothing.
+MAX_TRIGGERS = 20
+MAX_SUBSCRIPTIONS = 50
+
+
+async def create_trigger(
+    db: Database, owner: User, project: int, name: str, condition: Condition, *, shared: bool = False
+) -> Trigger:
+    """Its owner is subscribed."""
+    own = {"project_id": project, "owner_id": owner.id}
+    name = checked_line(name, "name")
+    _check(condition)
+    async with _holding_sweep(db, owner, project) as (transaction, _):
+        await require_not_archived(transaction, project)
+        await _require_subjects(transaction, condition)
+        if await transaction.value(select(func.count()).select_from(triggers).filter_by(**own)) >= MAX_TRIGGERS:
+            raise Refusal(ErrorCode.TOO_LARGE, f"You have {MAX_TRIGGERS} triggers in this project, which is the limit.")
+        totals = await transaction.one(select(project_totals).filter_by(project_id=project))
+        statement = insert(triggers).values(**own, name=name, shared=shared, **_columns(condition, totals))
+        id = await transaction.value(statement.on_conflict_do_nothing().returning(triggers.c.id))
+        if id is None:
+            raise Refusal(ErrorCode.INVALID_INPUT, "You already have a trigger of this name in the project.", "name")
+        await _subscribe(transaction, owner, project, id, totals.position)
+        return await require_trigger(transaction, owner.id, id)
+
+
+async def set_subscribed(db: Database, user: User, id: int, subscribed: bool) -> Trigger:
+    """Asking for what already holds changes nothing."""
+    project = (await require_trigger(db, user.id, id)).project
+    async with _holding_sweep(db, user, project) as (transaction, _):
+        # Deleting a location or anonymising the owner takes no turn.
+        await transaction.run(select(triggers.c.id).filter_by(id=id).with_for_update(read=True, key_share=True))
+        trigger = await require_trigger(transaction, user.id, id)
+        if not subscribed:
+            await transaction.run(delete(trigger_subscriptions).filter_by(trigger_id=id, user_id=user.id))
+        elif not trigger.subscribed:
+            await _subscribe(transaction, user, project, id, await log_position(transaction, project))
+        return await require_trigger(transaction, user.id, id)
+
+
+async def delete_trigger(db: Database, user: User, id: int) -> None:
+    """By its owner, or if it is shared by a manager. Its notifications stay: they never held its name."""
+    trigger = await require_trigger(db, user.id, id)
+    async with _holding_sweep(db, user, trigger.project) as (transaction, rights):
+        if trigger.owner != user.id and not rights.manages:
+            raise Refusal(ErrorCode.FORBIDDEN, "Only its owner and the project's managers may delete a trigger.")
+        await transaction.run(delete(triggers).filter_by(id=id))
+
+
+@asynccontextmanager
+async def _holding_sweep(db: Database, user: User, project: int) -> AsyncIterator[tuple[Transaction, Rights]]:
+    """Holds the sweep, so that it cannot pass an action that a new trigger or subscription has to see."""
+    # Asked before the wait, so that an outsider cannot hold the sweep up, and again after it.
+    require_taking_part(await require_rights(db, user.id, project))
+    async with db.transaction() as transaction:
+        await hold_sweep(transaction, SWEEP, project)
+        # Anonymising the user either waits and erases what is written here, or has blocked them by now.
+        await transaction.run(select(users.c.id).filter_by(id=user.id).with_for_update(read=True))
+        require_taking_part(rights := await require_rights(transaction, user.id, project))
+        yield transaction, rights
+
+
+async def _subscribe(transaction: Transaction, user: User, project: int, trigger: int, position: int) -> None:
+    held = select(func.count()).where(
+        trigger_subscriptions.c.user_id == user.id,
+        trigger_subscriptions.c.trigger_id == triggers.c.id,
+        triggers.c.project_id == project,
+    )
+    if await transaction.value(held) >= MAX_SUBSCRIPTIONS:
+        message = f"You subscribe to {MAX_SUBSCRIPTIONS} triggers in this project, which is the limit."
+        raise Refusal(ErrorCode.TOO_LARGE, message)
+    await transaction.run(
+        insert(trigger_subscriptions).values(trigger_id=trigger, user_id=user.id, after_position=position)
+    )
+
+
+def _check(condition: Condition) -> None:
+    on_actions = (condition.kinds, condition.by, condition.location) != (None, None, None)
+    if condition.kinds is not None and not condition.kinds:
+        raise Refusal(ErrorCode.INVALID_INPUT, "Name at least one kind of action, or leave `kinds` out.", "kinds")
+    if condition.progress is None:
+        if not on_actions:
+            raise Refusal(ErrorCode.INVALID_INPUT, "Give at least one of `kinds`, `by`, `location` and `progress`.")
+    elif on_actions:
+        message = "Progress is the whole project's, so it does not go with `kinds`, `by` or `location`."
+        raise Refusal(ErrorCode.INVALID_INPUT, message, "progress")
+    elif not 1 <= condition.progress.percent <= 100:
+        raise Refusal(ErrorCode.INVALID_INPUT, "The percentage must be from 1 to 100.", "progress")
+
+
+async def _require_subjects(transaction: Transaction, condition: Condition) -> None:
+    if condition.by is not None:
+        try:
+            await require_user(transaction, condition.by)
+        except Refusal as refusal:
+            raise Refusal(refusal.code, refusal.message, "by") from None
+    if condition.location is not None:
+        kept = select(locations.c.id).filter_by(id=condition.location).with_for_update(read=True, key_share=True)
+        if await transaction.value(kept) is None:
+            raise Refusal(ErrorCode.NOT_FOUND, "There is no such location.", "location")
+
+
+def _columns(condition: Condition, totals: AnyRow) -> dict[str, Any]:
+    columns = {"after_position": totals.position, "by_id": condition.by, "location_id": condition.location}
+    if condition.kinds:
+        columns["kinds"] = [kind for kind in ActionKind if kind in condition.kinds]
+    if threshold := condition.progress:
+        columns |= {
+            "measure": threshold.measure,
+            "percent": threshold.percent,
+            "counted": totals.done + (totals.to_check if threshold.measure is ProgressMeasure.MAPPED else 0),
+            "mappable": totals.to_map + totals.to_check + totals.done,
+        }
+    return columns

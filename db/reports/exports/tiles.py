@@ -1,0 +1,98 @@
+"""Vector tiles of tasks, for projects that have passed the access rule."""
+
+import hashlib
+from dataclasses import dataclass
+
+from sqlalchemy import text
+
+from db.access.rights import no_such_project
+from db.core.engine import Database, Runner
+from db.core.errors import ErrorCode, Refusal
+from db.geometry.tiles import Tile, north_edge, west_edge
+
+LAYER = "tasks"
+MAX_ZOOM = 22
+EXTENT = 4_096
+_BUFFER = 64
+
+_VERSION = text("""
+    SELECT totals.position, totals.tasks, extract(epoch FROM created_at), md5(ST_AsBinary(priority_area))
+    FROM projects JOIN project_totals totals ON project_id = id WHERE id = :project
+""")
+
+# The best plan depends on how much of the project a tile holds. One tile gets one core.
+_PLANNING = text("""
+    SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true),
+           set_config('max_parallel_workers_per_gather', '0', true)
+""")
+
+_OF_PROJECT = "BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)"
+# Web Mercator has no place for the poles.
+_PROJECTED = """ST_Transform(CASE WHEN geometry @ ST_MakeEnvelope(-181, -86, 181, 86, 4326) THEN geometry
+                                  ELSE ST_ClipByBox2D(geometry, ST_MakeEnvelope(-181, -86, 181, 86, 4326)) END, 3857)"""
+_BOUNDS = "ST_MakeEnvelope(:west, :south, :east, :north, 4326)"
+
+# ST_AsMVTGeom drops what is narrower than a unit of the tile. Such a task gets the unit at one of its corners,
+# wound as the format asks.
+_DOT = f"""(
+    SELECT ST_MakeEnvelope(x + 1, y, x, y + 1) FROM (
+        SELECT least(floor(((ST_X(corner) + 180) / 360 * 2 ^ :z - :x) * {EXTENT}), {EXTENT - 1}) AS x,
+               least(floor(((1 - asinh(tand(ST_Y(corner))) / pi()) / 2 * 2 ^ :z - :y) * {EXTENT}), {EXTENT - 1}) AS y
+        FROM (
+            SELECT ST_StartPoint(CASE WHEN geometry @ {_BOUNDS} THEN geometry ELSE ST_CollectionExtract(
+                ST_Intersection(geometry, ST_Expand({_BOUNDS}, -1e-9)), 3
+            ) END) AS corner OFFSET 0
+        ) inside WHERE NOT ST_IsEmpty(corner)
+    ) unit
+)"""
+
+
+def _tile_sql(with_state: bool) -> str:
+    return f"""
+        SELECT ST_AsMVT(feature, '{LAYER}', {EXTENT}, 'shape', 'id') FROM (
+            SELECT t.number AS id, t.number, {"CAST(state AS text) AS state," if with_state else ""} priority, coalesce(
+                ST_AsMVTGeom({_PROJECTED}, ST_TileEnvelope(:z, :x, :y), {EXTENT}, {_BUFFER}), {_DOT}
+            ) AS shape
+            FROM tasks t JOIN task_heads h ON h.task_id = t.id
+            WHERE t.id {_OF_PROJECT} AND h.task_id {_OF_PROJECT} AND state <> 'SPLIT'
+              AND geometry && ST_Expand({_BOUNDS}, :margin)
+            ORDER BY t.id
+        ) feature
+    """
+
+
+_TILES = {with_state: text(_tile_sql(with_state)) for with_state in (False, True)}
+
+
+@dataclass(frozen=True, slots=True)
+class VectorTile:
+    version: str
+    data: bytes
+
+
+async def tiles_version(db: Runner, project: int, with_state: bool) -> str:
+    """Changes whenever any of the project's tiles may have."""
+    row = await db.row(_VERSION, project=project)
+    if row is None:
+        raise no_such_project()
+    position, tasks, created, priority_area = row
+    # Only a split adds tasks. The statement is in it, so that a release that draws tiles anew voids the old ones.
+    facts = (project, created, position if with_state else tasks, priority_area, _TILES[with_state].text)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
+
+
+def checked_tile(zoom: int, x: int, y: int) -> Tile:
+    if not (0 <= zoom <= MAX_ZOOM and 0 <= x < 2**zoom and 0 <= y < 2**zoom):
+        raise Refusal(ErrorCode.NOT_FOUND, f"There is no such tile: z runs to {MAX_ZOOM}, and x and y stay below 2^z.")
+    return Tile(x, y, zoom)
+
+
+async def build_tile(db: Database, project: int, with_state: bool, tile: Tile) -> VectorTile:
+    west, east = west_edge([tile.x, tile.x + 1], tile.zoom).tolist()
+    north, south = north_edge([tile.y, tile.y + 1], tile.zoom).tolist()
+    place = {"z": tile.zoom, "x": tile.x, "y": tile.y, "west": west, "south": south, "east": east, "north": north}
+    async with db.transaction(snapshot=True) as transaction:
+        await transaction.run(_PLANNING)
+        version = await tiles_version(transaction, project, with_state)
+        margin = (east - west) * _BUFFER / EXTENT
+        return VectorTile(version, await transaction.value(_TILES[with_state], project=project, margin=margin, **place))

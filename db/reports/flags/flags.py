@@ -1,0 +1,140 @@
+"""Listing and dismissing flags. The listings are for projects that have passed the access rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ColumnElement, and_, case, literal, select
+from sqlalchemy.dialects.postgresql import insert
+
+from db.access.rights import require_rights, require_taking_part
+from db.accounts.users import User
+from db.core.engine import AnyRow, Database, Runner, among
+from db.core.errors import ErrorCode, Refusal
+from db.core.locks import share_project
+from db.core.paging import PARENT, Listing, cursor_kind
+from db.mapping.history import get_actions
+from db.mapping.rules import MAX_BATCH
+from db.mapping.tables import actions
+from db.projects.manage import require_not_archived
+from db.reports.flags.rules import FlagRule
+from db.reports.flags.tables import flag_dismissals, flags
+
+
+class FlagStatus(StrEnum):
+    OPEN = "OPEN"
+    DISMISSED = "DISMISSED"
+    UNDONE = "UNDONE"
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    project: int
+    position: int
+    rule: FlagRule
+    task_id: int
+    mapper: int | None
+    reason: str
+    status: FlagStatus
+    dismissed_by: int | None
+    dismissed_at: datetime | None
+
+
+# Read from the log, so that an undo closes the flag at once and not with the next sweep.
+_UNDO = select(actions.c.position).where(actions.c.task_id == flags.c.task_id, actions.c.undoes == flags.c.position)
+_UNDONE = _UNDO.scalar_subquery().is_not(None)
+_DISMISSED = flag_dismissals.c.dismissed_by.is_not(None)
+_HAS_STATUS = {
+    FlagStatus.OPEN: and_(~_DISMISSED, ~_UNDONE),
+    FlagStatus.DISMISSED: _DISMISSED,
+    FlagStatus.UNDONE: and_(~_DISMISSED, _UNDONE),
+}
+_FLAGS = select(
+    flags,
+    case((_DISMISSED, FlagStatus.DISMISSED), (_UNDONE, FlagStatus.UNDONE), else_=FlagStatus.OPEN).label("status"),
+    flag_dismissals.c.dismissed_by,
+    flag_dismissals.c.dismissed_at,
+).select_from(
+    flags.outerjoin(flag_dismissals, and_(*(key == flag_dismissals.c[key.name] for key in flags.primary_key)))
+)
+_RULE_NUMBER = case({rule: number for number, rule in enumerate(FlagRule)}, value=flags.c.rule)
+
+
+@cursor_kind("listprojectflags")
+def list_project_flags(status: FlagStatus | None, rule: FlagRule | None = None) -> Listing[Flag]:
+    """Newest first."""
+    return _listing(flags.c.project_id == PARENT, status, rule)
+
+
+@cursor_kind("listtaskflags")
+def list_task_flags(status: FlagStatus | None) -> Listing[Flag]:
+    """Newest first."""
+    return _listing(flags.c.task_id == PARENT, status, None)
+
+
+async def dismiss_flags(db: Database, user: User, project: int, rule: FlagRule, positions: Sequence[int]) -> list[Flag]:
+    """All or none. A flag that is no longer open stays as it is, so a retry is safe."""
+    if len(positions) > MAX_BATCH:
+        raise Refusal(ErrorCode.TOO_LARGE, f"Dismiss at most {MAX_BATCH:,} flags at once.", "positions")
+    chosen = and_(flags.c.project_id == project, among(flags.c.position, positions), flags.c.rule == rule)
+    async with db.transaction() as transaction:
+        await share_project(transaction, project)
+        rights = await require_rights(transaction, user.id, project)
+        require_taking_part(rights)
+        if not rights.may_check:
+            raise Refusal(ErrorCode.FORBIDDEN, "Only the project's checkers may dismiss flags.")
+        await require_not_archived(transaction, project)
+        found = await _read(transaction, chosen)
+        if missing := set(positions) - {flag.position for flag in found}:
+            raise Refusal(ErrorCode.NOT_FOUND, f"Action {min(missing)} has no {rule} flag.", "positions")
+        if not rights.manages:
+            await _refuse_own_work(transaction, user, found)
+        # In one order, so that two checkers who dismiss the same flags cannot deadlock.
+        still_open = _FLAGS.with_only_columns(*flags.primary_key, literal(user.id)).order_by(flags.c.position)
+        await transaction.run(
+            insert(flag_dismissals)
+            .from_select(
+                ["project_id", "position", "rule", "dismissed_by"],
+                still_open.where(chosen, _HAS_STATUS[FlagStatus.OPEN]),
+            )
+            .on_conflict_do_nothing()
+        )
+        return await _read(transaction, chosen)
+
+
+async def _refuse_own_work(db: Runner, user: User, found: Sequence[Flag]) -> None:
+    """A flagged verdict is about both its author's work and the mapper's."""
+    flagged = await get_actions(db, [(flag.project, flag.position) for flag in found])
+    for flag in found:
+        action = flagged[flag.project, flag.position]
+        if user.id in (action.by, flag.mapper):
+            message = f"The flag on action {flag.position} is about your own work, so someone else has to dismiss it."
+            raise Refusal(ErrorCode.OWN_WORK, message, "positions", action.task_number)
+
+
+def _listing(scope: ColumnElement[bool], status: FlagStatus | None, rule: FlagRule | None) -> Listing[Flag]:
+    query = _FLAGS.where(scope)
+    if status is not None:
+        query = query.where(_HAS_STATUS[status])
+    if rule is not None:
+        query = query.where(flags.c.rule == rule)
+    return Listing(query, [flags.c.position, _RULE_NUMBER], _flag, descending=True)
+
+
+async def _read(db: Runner, condition: ColumnElement[bool]) -> list[Flag]:
+    return [_flag(row) for row in await db.rows(_FLAGS.where(condition).order_by(flags.c.position))]
+
+
+def _flag(row: AnyRow) -> Flag:
+    return Flag(
+        row.project_id,
+        row.position,
+        FlagRule(row.rule),
+        row.task_id,
+        row.mapper_id,
+        row.reason,
+        FlagStatus(row.status),
+        row.dismissed_by,
+        row.dismissed_at,
+    )

@@ -1,0 +1,101 @@
+"""Making, changing and deleting forums and topics."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, nullcontext
+from typing import Any, TypedDict, TypeVar
+
+from sqlalchemy import Table, delete, insert, update
+
+from db.access.rights import Role
+from db.accounts.users import User
+from db.core.engine import Database, Runner, Transaction
+from db.core.errors import ErrorCode, Refusal
+from db.core.text import checked_line
+from db.synoptic.counts import changing_many_posts
+from db.talk.forums.reading import Board, Post, board_from, get_forums, get_topics
+from db.talk.forums.tables import forums, topics
+from db.talk.rights import TalkRights, talking
+
+Subject = TypeVar("Subject", Board, Post)
+
+_GETTERS = {forums: get_forums, topics: get_topics}
+
+
+class BoardSettings(TypedDict, total=False):
+    title: str
+    roles: Sequence[Role] | None
+    locked: bool
+    moderated: bool
+
+
+@asynccontextmanager
+async def writing_in(
+    db: Database, user: User, get: Callable[[Runner, int, Sequence[int]], Awaitable[Mapping[int, Subject]]], id: int
+) -> AsyncIterator[tuple[Transaction, TalkRights, Subject]]:
+    """Like `talking`, in the project of a forum, topic or post that the user may see."""
+
+    async def find(runner: Runner) -> Subject:
+        found = (await get(runner, user.id, [id])).get(id)
+        if found is None:
+            raise Refusal(ErrorCode.NOT_FOUND, "There is no such forum, topic or post.")
+        return found
+
+    async with talking(db, user, (await find(db)).project, "forums") as (transaction, rights):
+        yield transaction, rights, await find(transaction)
+
+
+async def create_forum(db: Database, manager: User, project: int, settings: BoardSettings) -> Board:
+    async with talking(db, manager, project, "forums") as (transaction, rights):
+        rights.require_manager()
+        rights.require_not_archived()
+        statement = insert(forums).values(project_id=project, **_checked(settings))
+        return board_from(await transaction.one(statement.returning(forums)))
+
+
+async def create_topic(db: Database, user: User, forum: int, title: str) -> Board:
+    """In a moderated forum only managers may, since nobody would have approved the title."""
+    async with writing_in(db, user, get_forums, forum) as (transaction, rights, board):
+        rights.require_not_archived()
+        require_unlocked(rights, board)
+        if board.moderated:
+            rights.require_manager()
+        statement = insert(topics).values(project_id=board.project, forum_id=forum, **_checked({"title": title}))
+        return board_from(await transaction.one(statement.returning(topics)))
+
+
+async def update_board(db: Database, manager: User, table: Table, id: int, settings: BoardSettings) -> Board:
+    """`table` is that of forums or of topics."""
+    values = _checked(settings)
+    async with writing_in(db, manager, _GETTERS[table], id) as (transaction, rights, board):
+        rights.require_manager()
+        rights.require_not_archived()
+        if not values:
+            return board
+        async with changing_many_posts(transaction, board.project) if "roles" in values else nullcontext():
+            return board_from(await transaction.one(update(table).filter_by(id=id).values(values).returning(table)))
+
+
+async def delete_board(db: Database, manager: User, table: Table, id: int) -> Board:
+    """With all that is in it. Gives it as it was."""
+    async with writing_in(db, manager, _GETTERS[table], id) as (transaction, rights, board):
+        rights.require_manager()
+        async with changing_many_posts(transaction, board.project):
+            await transaction.run(delete(table).filter_by(id=id))
+        return board
+
+
+def require_unlocked(rights: TalkRights, *boards: Board) -> None:
+    if any(board.locked for board in boards) and not rights.manages:
+        raise Refusal(ErrorCode.WRONG_STATE, "It is locked, so only managers may write here.")
+
+
+def _checked(settings: BoardSettings) -> dict[str, Any]:
+    values: dict[str, Any] = dict(settings)
+    for name, value in values.items():
+        if name == "roles":
+            values[name] = None if value is None else sorted(set(map(str, value)))
+        elif value is None:
+            raise Refusal(ErrorCode.INVALID_INPUT, "A setting cannot be null. Leave it out to keep it.", name)
+        elif name == "title":
+            values[name] = checked_line(value, name)
+    return values

@@ -1,0 +1,138 @@
+"""Reading forums, topics and posts, as far as a viewer may see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+from sqlalchemy import ColumnElement, Select, any_, func, or_, select
+
+from db.access.rights import Role
+from db.core.engine import AnyRow, Runner, among
+from db.core.paging import PARENT, Listing, cursor_kind
+from db.talk.forums.tables import forums, member_posts, posts, topics
+from db.talk.rights import talk_rights
+
+_Query: TypeAlias = Select[*tuple[Any, ...]]
+
+
+class PostStatus(StrEnum):
+    PENDING = "PENDING"
+    APPROVED = "APPROVED"
+    DENIED = "DENIED"
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    """A forum, or a topic in one. A forum's settings hold for its topics as well as their own."""
+
+    id: int
+    project: int
+    title: str
+    roles: list[Role] | None
+    locked: bool
+    moderated: bool
+    forum: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    id: int
+    project: int
+    topic: int
+    number: int
+    thread: int
+    reply_to: int | None
+    author: int
+    body: str
+    status: PostStatus
+    created_at: datetime
+    edited_at: datetime | None
+
+
+@cursor_kind("listforums")
+def list_forums(viewer: int | None) -> Listing[Board]:
+    return Listing(_forums(viewer).where(forums.c.project_id == PARENT), [forums.c.id], board_from)
+
+
+@cursor_kind("listtopics")
+def list_topics(viewer: int | None) -> Listing[Board]:
+    """Newest first."""
+    return Listing(_topics(viewer).where(topics.c.forum_id == PARENT), [topics.c.id], board_from, descending=True)
+
+
+@cursor_kind("listposts")
+def list_posts(viewer: int | None, thread: int | None, new_only: bool) -> Listing[Post]:
+    """A topic's, oldest first."""
+    query = _posts(viewer).where(posts.c.topic_id == PARENT)
+    if thread is not None:
+        query = query.where(posts.c.thread == thread)
+    if new_only:
+        new = _new(viewer, member_posts.c.number).where(member_posts.c.topic_id == PARENT)
+        # As an array it is planned by itself. As one join, planning takes longer than running.
+        query = query.where(posts.c.number == any_(func.array(new.scalar_subquery())))
+    return Listing(query, [posts.c.number], post_from)
+
+
+@cursor_kind("listpendingposts")
+def list_pending_posts(viewer: int | None) -> Listing[Post]:
+    """A project's, oldest first."""
+    query = _posts(viewer).where(posts.c.project_id == PARENT, posts.c.status == PostStatus.PENDING)
+    return Listing(query, [posts.c.id], post_from)
+
+
+async def get_forums(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Board]:
+    return {row.id: board_from(row) for row in await db.rows(_forums(viewer).where(among(forums.c.id, ids)))}
+
+
+async def get_topics(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Board]:
+    return {row.id: board_from(row) for row in await db.rows(_topics(viewer).where(among(topics.c.id, ids)))}
+
+
+async def get_posts(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Post]:
+    return {row.id: post_from(row) for row in await db.rows(_posts(viewer).where(among(posts.c.id, ids)))}
+
+
+async def count_new_posts(db: Runner, viewer: int | None, within: str, ids: Sequence[int]) -> dict[int, int]:
+    """By forum_id, topic_id or post_id. Those with none are left out."""
+    key = member_posts.c[within]
+    rows = await db.rows(_new(viewer, key, func.count()).where(among(key, ids)).group_by(key))
+    return {id: count for id, count in rows}
+
+
+def board_from(row: AnyRow) -> Board:
+    roles = None if row.roles is None else [Role(role) for role in row.roles]
+    return Board(row.id, row.project_id, row.title, roles, row.locked, row.moderated, getattr(row, "forum_id", None))
+
+
+def post_from(row: AnyRow) -> Post:
+    return Post(*row[:8], PostStatus(row.status), row.created_at, row.edited_at)  # type: ignore[call-arg]
+
+
+def _admitted(query: _Query, mine: Any, *boards: Any) -> _Query:
+    query = query.join(mine, mine.c.project_id == forums.c.project_id)
+    return query.where(mine.c.forums, *(func.admits(board.c.roles, mine.c.audience) for board in boards))
+
+
+def _forums(viewer: int | None) -> _Query:
+    return _admitted(select(forums), talk_rights(viewer), forums)
+
+
+def _topics(viewer: int | None) -> _Query:
+    return _admitted(select(topics).join(forums, forums.c.id == topics.c.forum_id), talk_rights(viewer), forums, topics)
+
+
+def _posts(viewer: int | None) -> _Query:
+    """A post that is not approved shows only to its author and to managers."""
+    mine = talk_rights(viewer)
+    query = select(posts).join(topics, topics.c.id == posts.c.topic_id).join(forums, forums.c.id == topics.c.forum_id)
+    shows = or_(posts.c.status == PostStatus.APPROVED, mine.c.manages, posts.c.author_id == (viewer or 0))
+    return _admitted(query, mine, forums, topics).where(shows)
+
+
+def _new(viewer: int | None, *columns: ColumnElement[Any]) -> _Query:
+    mine = talk_rights(viewer)
+    matches = (mine.c.project_id == member_posts.c.project_id) & (mine.c.audience == member_posts.c.audience)
+    query = select(*columns).join_from(member_posts, mine, matches)
+    return query.where(mine.c.forums, member_posts.c.user_id == (viewer or 0), member_posts.c.is_new)

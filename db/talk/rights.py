@@ -1,0 +1,62 @@
+"""Who may take part in a project's messages and forums, and the transaction in which they write there."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select
+
+from db.access.rights import require_rights
+from db.accounts.users import User
+from db.core.engine import Database, Runner, Transaction
+from db.core.errors import ErrorCode, Refusal
+from db.core.locks import hold_counts
+from db.core.signals import Signal, send_signal
+
+
+@dataclass(frozen=True, slots=True)
+class TalkRights:
+    """A member, or an admin, in one project."""
+
+    project_id: int
+    is_member: bool
+    manages: bool
+    audience: str
+    messages: bool
+    forums: bool
+    archived: bool
+
+    def require_manager(self) -> None:
+        if not self.manages:
+            raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
+
+    def require_not_archived(self) -> None:
+        if self.archived:
+            raise Refusal(ErrorCode.WRONG_STATE, "The project is archived.", "project")
+
+
+def talk_rights(viewer: int | ColumnElement[int] | None) -> TableValuedAlias:
+    """A table of the viewer's TalkRights in each project where they have one. It builds on the one access rule."""
+    return func.talk_access(cast(viewer, Integer)).table_valued(*(field.name for field in fields(TalkRights)))
+
+
+async def require_talk_rights(db: Runner, user: User, project: int, tool: Literal["messages", "forums"]) -> TalkRights:
+    mine = talk_rights(user.id)
+    row = await db.row(select(mine).where(mine.c.project_id == project))
+    if row is None:
+        await require_rights(db, user.id, project)
+        raise Refusal(ErrorCode.FORBIDDEN, f"The project's {tool} are for its members.")
+    if not getattr(row, tool):
+        raise Refusal(ErrorCode.WRONG_STATE, f"The project has its {tool} turned off.", "project")
+    return TalkRights(*row)
+
+
+@asynccontextmanager
+async def talking(
+    db: Database, user: User, project: int, tool: Literal["messages", "forums"]
+) -> AsyncIterator[tuple[Transaction, TalkRights]]:
+    async with db.transaction() as transaction:
+        await hold_counts(transaction, [project])
+        yield transaction, await require_talk_rights(transaction, user, project, tool)
+        await send_signal(transaction, Signal.COUNTS, project)

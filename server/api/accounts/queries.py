@@ -1,0 +1,16 @@
+"""Finding users."""
+
+from db.accounts import users
+from server.api.accounts.types import User
+from server.api.core.context import Info
+from server.api.core.declare import field, object_type
+from server.api.core.paging import Connection, connection
+
+
+@object_type
+class UserQueries:
+    @field
+    async def users(self, info: Info, search: str, first: int = 20, after: str | None = None) -> Connection[User]:
+        """For signed-in users. Mutations name people by id, because names change and get reused."""
+        users.require_active(info.context.user)
+        return await connection(info, User.of, first, after, users.search_users, search)

@@ -1,0 +1,95 @@
+"""Users as everyone sees them."""
+
+from datetime import datetime
+
+import strawberry
+
+from db.accounts import tokens, users
+from db.accounts.users import Origin
+from db.core.paging import Key
+from db.mapping.history import list_user_history
+from db.mapping.model import ActionKind
+from server.api.core import ids
+from server.api.core.context import Info
+from server.api.core.declare import doc, field, object_type
+from server.api.core.ids import Node, number_of
+from server.api.core.links import ActionLink, present_action
+from server.api.core.paging import Connection, connection
+
+
+@object_type
+class User(Node, id_kind="User"):
+    """A person who maps, checks or manages."""
+
+    record: strawberry.Private[users.User]
+    name: str = doc("Names change and get reused. The id does not.")
+    origin: Origin = doc("Where the name comes from. Users of different origins may share one.")
+
+    @classmethod
+    def of(cls, record: users.User) -> "User":
+        return cls(record=record, name=record.name, origin=record.origin)
+
+    def identity(self) -> Key:
+        return (self.record.id,)
+
+    @field
+    def rights(self, info: Info) -> "UserRights | None":
+        """Shown to that user and to admins."""
+        session, user = info.context.session, self.record
+        if session is None or not (session.user.id == user.id or users.acts_as_admin(session.user)):
+            return None
+        return UserRights(
+            admin=user.is_admin,
+            create_projects=user.is_admin or user.may_create_projects,
+            blocked=user.blocked,
+        )
+
+    @field
+    async def history(
+        self, info: Info, kinds: list[ActionKind] | None = None, first: int = 50, after: str | None = None
+    ) -> Connection[ActionLink]:
+        """Their actions in all projects that the viewer may see, newest first."""
+        viewer = info.context.viewer
+        return await connection(
+            info, present_action, first, after, list_user_history, viewer, kinds, parent=self.record.id
+        )
+
+
+@object_type
+class UserRights:
+    """What holds for a user across the whole server."""
+
+    admin: bool = doc("Manages every project and every user.")
+    create_projects: bool = doc("May create projects.")
+    blocked: bool = doc("Sees only what is public, and changes nothing.")
+
+
+async def load_user(info: Info, user: int) -> User:
+    return User.of(info.context.known_user(user) or await info.context.get(users.get_users, user))
+
+
+async def load_optional_user(info: Info, user: int | None) -> User | None:
+    return None if user is None else await load_user(info, user)
+
+
+def user_number(user: strawberry.ID, field: str = "user") -> int:
+    return number_of(user, "User", field)
+
+
+@object_type
+class Token:
+    """One of the viewer's tokens. Its secret is not stored."""
+
+    id: strawberry.ID = doc("For `revokeToken`.")
+    label: str = doc("What it is for.")
+    created_at: datetime = doc("When it was made.")
+    current: bool = doc("Whether this request came with it.")
+
+    @classmethod
+    def of(cls, token: tokens.Token, current: int) -> "Token":
+        return cls(
+            id=ids.encode("Token", token.id),
+            label=token.label,
+            created_at=token.created_at,
+            current=token.id == current,
+        )

@@ -1,0 +1,40 @@
+"""Areas as clients send them."""
+
+import asyncio
+import base64
+
+from db.core.errors import ErrorCode, Refusal
+from db.geometry.area import Area
+from db.geometry.formats.reading import read_area, read_area_file
+from server.api.core.declare import doc, input_type
+from server.api.core.scalars import GeoJSON
+
+
+@input_type
+class FileInput:
+    """GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage."""
+
+    name: str = doc("For messages. The content decides the format.")
+    base64: str = doc("The file's bytes. Line breaks are allowed.")
+
+
+@input_type
+class AreaInput:
+    """One or more polygons or closed lines. Give exactly one of the two fields."""
+
+    geojson: GeoJSON | None = doc("A geometry, a Feature or a FeatureCollection.", default=None)
+    file: FileInput | None = doc("All of its layers count. Other coordinate systems are reprojected.", default=None)
+
+    async def read(self) -> Area:
+        if (self.geojson is None) == (self.file is None):
+            raise Refusal(ErrorCode.INVALID_INPUT, "Give the area as exactly one of `geojson` and `file`.", "area")
+        if self.file is None:
+            return await read_area(self.geojson)
+        return await read_area_file(self.file.name, await asyncio.to_thread(_decoded, self.file.base64))
+
+
+def _decoded(text: str) -> bytes:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True)
+    except ValueError as error:
+        raise Refusal(ErrorCode.INVALID_INPUT, f"The file's `base64` is not base64: {error}.", "area") from None

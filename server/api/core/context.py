@@ -1,0 +1,97 @@
+"""What resolvers get for one operation: the viewer, the database, and reads that batch themselves."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar, TypeVarTuple
+
+import strawberry
+from strawberry.dataloader import DataLoader
+
+from db.accounts.tokens import Session
+from db.accounts.users import User
+from db.core.engine import Database
+from db.core.errors import ErrorCode, Refusal
+from server.runtime.services import Services
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+Arguments = TypeVarTuple("Arguments")
+
+# So that one wide query cannot take the whole pool.
+_CONNECTIONS = 2
+
+
+class Context:
+    def __init__(self, services: Services, session: Session | None) -> None:
+        self.services = services
+        self.db = services.db
+        self._session = session
+        self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
+        self._reading = asyncio.Semaphore(_CONNECTIONS)
+        self.personal = False
+        """Whether anything has asked who the viewer is. If not, the result is the same for everyone."""
+
+    @property
+    def session(self) -> Session | None:
+        self.personal = True
+        return self._session
+
+    @property
+    def viewer(self) -> int | None:
+        return session.user.id if (session := self.session) else None
+
+    @property
+    def signed_in(self) -> Session:
+        if (session := self.session) is None:
+            raise Refusal(ErrorCode.UNAUTHENTICATED, "Sign in first: send `Authorization: Bearer TOKEN`.")
+        return session
+
+    @property
+    def user(self) -> User:
+        return self.signed_in.user
+
+    def known_user(self, user: int) -> User | None:
+        """Saves a read for the user whom a mutation's reply names most often."""
+        return self._session.user if self._session and self._session.user.id == user else None
+
+    def find(
+        self,
+        read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
+        key: K,
+        *arguments: *Arguments,
+    ) -> Awaitable[V | None]:
+        """All keys that are asked of `read` with these arguments at one level of a query make one call."""
+        loader = self._loaders.get((read, arguments))
+        if loader is None:
+
+            async def read_all(keys: list[K]) -> list[V | None]:
+                async with self._reading:
+                    found = await read(self.db, *arguments, keys)
+                return [found.get(key) for key in keys]
+
+            loader = self._loaders[read, arguments] = DataLoader(read_all)
+        return loader.load(key)
+
+    async def get(
+        self,
+        read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
+        key: K,
+        *arguments: *Arguments,
+    ) -> V:
+        """Like `find`, for something that can be missing only because it was deleted a moment ago."""
+        value = await self.find(read, key, *arguments)
+        if value is None:
+            raise Refusal(ErrorCode.NOT_FOUND, "This was deleted while it was being read.")
+        return value
+
+    def sign_out(self) -> None:
+        self._session = None
+
+    def forget_reads(self) -> None:
+        self._loaders.clear()
+
+    def fresh(self) -> "Context":
+        return Context(self.services, self._session)
+
+
+Info: TypeAlias = strawberry.Info[Context, None]

@@ -1,0 +1,31 @@
+"""The database interface's enums, as GraphQL enums."""
+
+import strawberry
+
+from db.access.rights import ProjectStatus, Role
+from db.accounts.users import Origin
+from db.core.errors import ErrorCode
+from db.geometry.tasks.layout import Layout
+from db.mapping.bulk import BulkChange
+from db.mapping.model import ActionKind, TaskState
+from db.notifications.notifications import NotificationKind
+from db.projects.joining import JoinStatus
+from db.synoptic.ordering import SynopticColumn
+from db.talk.forums.reading import PostStatus
+
+strawberry.enum(ErrorCode, description="Why a request was refused.")
+strawberry.enum(TaskState, description="The order is fixed: `packed` depends on it.")
+strawberry.enum(ActionKind, description="What an action did to its task.")
+strawberry.enum(Layout, name="TaskLayout", description="A grid of map tiles, or one task per feature.")
+strawberry.enum(ProjectStatus, description="A draft exists only for its managers. An archived project is read-only.")
+strawberry.enum(Role, description="Each role includes the rights of those before it.")
+strawberry.enum(JoinStatus, description="Whether a request to join has been answered, and how.")
+strawberry.enum(
+    BulkChange,
+    description="MAPPED takes TO_MAP to TO_CHECK. GOOD takes TO_CHECK to DONE. BAD takes TO_CHECK and DONE to TO_MAP. "
+    "RESET takes everything to TO_MAP. A locked task counts as its state before the lock.",
+)
+strawberry.enum(NotificationKind, description="What a notification is about.")
+strawberry.enum(PostStatus, description="A post that is not approved shows only to its author and to managers.")
+strawberry.enum(SynopticColumn, description="PREFERENCE is the user's own order, and then the server's.")
+strawberry.enum(Origin, name="UserOrigin", description="Nobody can sign in as an IMPORTED or ANONYMISED user.")

@@ -1,0 +1,102 @@
+"""Connections: pages by key, with a total that is counted only when it is asked for."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+import strawberry
+
+from db.core.engine import Runner
+from db.core.errors import ErrorCode, Refusal
+from db.core.paging import Key, Page, PagedList
+from server.api.core import ids
+from server.api.core.context import Info
+from server.api.core.declare import doc, field, object_type, priced
+
+T = TypeVar("T")
+Record = TypeVar("Record")
+
+
+@object_type
+class PageInfo:
+    """Where a page ends."""
+
+    has_next_page: bool = doc("Whether more items follow.")
+    end_cursor: str | None = doc("Pass it as `after` for the next page. Null on an empty page.")
+
+
+@object_type
+class Edge(Generic[T]):
+    """An item with its cursor."""
+
+    cursor: str = doc("Pass it as `after` for the items that follow this one.")
+    node: T = doc("The item.")
+
+
+@object_type
+class Connection(Generic[T]):
+    """One page of a list."""
+
+    nodes: list[T] = doc("The page's items.")
+    page: strawberry.Private[Page[Any]]
+    kind: strawberry.Private[str]
+    count: strawberry.Private[Callable[[], Awaitable[int]]]
+
+    @field
+    def edges(self) -> list[Edge[T]]:
+        """The page's items, each with its cursor."""
+        pairs = zip(self.page.keys, self.nodes, strict=True)
+        return [Edge(cursor=ids.encode(self.kind, *key), node=node) for key, node in pairs]
+
+    @field
+    def page_info(self) -> PageInfo:
+        """Where the page ends."""
+        end = ids.encode(self.kind, *self.page.keys[-1]) if self.nodes else None
+        return PageInfo(has_next_page=self.page.has_more, end_cursor=end)
+
+    @priced(cost=20)
+    async def total_count(self) -> int:
+        """The number of items on all pages."""
+        return await self.count()
+
+
+async def connection(
+    info: Info,
+    present: Callable[[Record], T],
+    first: int,
+    after: str | None,
+    listing: PagedList[..., Record],
+    *arguments: object,
+    parent: int = 0,
+) -> Connection[T]:
+    """A page of `listing(*arguments)`. The same list under many parents costs one statement."""
+    kind = listing.cursor_kind
+    request = (listing, tuple(tuple(value) if isinstance(value, list) else value for value in arguments))
+    page = await info.context.get(_pages, parent, request, first, _key(after, kind))
+    return Connection(
+        nodes=[present(record) for record in page.items],
+        page=page,
+        kind=kind,
+        count=lambda: info.context.get(_counts, parent, request),
+    )
+
+
+_Request = tuple[PagedList[..., Any], tuple[object, ...]]
+
+
+async def _pages(
+    db: Runner, request: _Request, first: int, after: Key | None, parents: Sequence[int]
+) -> dict[int, Page[Any]]:
+    return await request[0](*request[1]).pages(db, parents, first, after)
+
+
+async def _counts(db: Runner, request: _Request, parents: Sequence[int]) -> dict[int, int]:
+    return await request[0](*request[1]).counts(db, parents)
+
+
+def _key(cursor: str | None, kind: str) -> Key | None:
+    if cursor is None:
+        return None
+    decoded = ids.decode(cursor)
+    if decoded is None or decoded[0] != kind:
+        raise Refusal(ErrorCode.INVALID_INPUT, "The cursor does not belong to this list.", "after")
+    return decoded[1]

@@ -1,0 +1,46 @@
+"""What every mutation has in common: a refusal comes back as `userErrors`."""
+
+import functools
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from strawberry.utils.str_converters import to_camel_case
+
+from db.core.errors import ErrorCode, Refusal
+from server.api.core.context import Info
+from server.api.core.declare import doc, object_type, priced
+
+
+@object_type
+class UserError:
+    """A refusal that the caller can act on. Nothing was written."""
+
+    code: ErrorCode = doc("The kind of refusal, for programs.")
+    message: str = doc("The cause, for people.")
+    field: str | None = doc("The argument at fault, if one is.")
+    task: int | None = doc("The number of the task at fault, if one is.")
+
+
+@object_type
+class Payload:
+    """The result of a mutation that has nothing to return."""
+
+    user_errors: list[UserError] = doc("Empty on success.", default_factory=list)
+
+
+def mutation(resolver: Callable[..., Awaitable[Payload]]) -> Any:
+    payload = resolver.__annotations__["return"]
+
+    @functools.wraps(resolver)
+    async def refusing(self: object, info: Info, **arguments: object) -> Any:
+        try:
+            return await resolver(self, info, **arguments)
+        except Refusal as refusal:
+            field = refusal.field and to_camel_case(refusal.field)
+            error = UserError(code=refusal.code, message=refusal.message, field=field, task=refusal.task)
+            return payload(user_errors=[error])
+        finally:
+            # The reply must show this change, not what an earlier mutation's reply has read.
+            info.context.forget_reads()
+
+    return priced(cost=100)(refusing)

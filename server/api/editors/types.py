@@ -1,0 +1,113 @@
+"""The ways from a task to an editor, and from a project to its maps and exports."""
+
+import strawberry
+
+from db.access.rights import get_rights
+from db.geometry.area import Bbox
+from db.mapping import model
+from db.mapping.tasks import get_shapes
+from db.projects.projects import Project, get_projects
+from db.reports.exports.outlines import get_boxes
+from server import editors
+from server.api.core.context import Info
+from server.api.core.declare import field, object_type, priced
+from server.api.core.markdown import html_field, rendered
+from server.routes.addresses import Resource
+
+
+async def _url(info: Info, resource: Resource, ending: str = "") -> str:
+    context = info.context
+    # Asking who the viewer is keeps subscribers from sharing a frame, so only a hidden project does.
+    public = await context.find(get_rights, resource.project, None)
+    key = None if public else resource.key_for(context.services, context.signed_in)
+    return resource.url(context.services, key) + ending
+
+
+async def _outline_url(info: Info, task: model.Task, ending: str) -> str:
+    return await _url(info, Resource.outline(task.project, task.number), ending)
+
+
+async def _opening(info: Info, task: model.Task, ending: str) -> tuple[Project, Bbox, str]:
+    project = await info.context.get(get_projects, task.project)
+    return project, await info.context.get(get_boxes, task.id), await _outline_url(info, task, ending)
+
+
+async def _instructions(info: Info, task: model.Task) -> str:
+    template = (await info.context.get(get_projects, task.project)).task_instructions
+    return template and editors.filled_instructions(template, await info.context.get(get_shapes, task.id))
+
+
+@object_type
+class TaskEditors:
+    record: strawberry.Private[model.Task]
+
+    @priced(cost=15)
+    async def id_url(self, info: Info) -> str:
+        """Opens it in iD, with its outline, the imagery and the changeset comment."""
+        return editors.id_url(*await _opening(info, self.record, ".gpx"))
+
+    @priced(cost=15)
+    async def rapid_url(self, info: Info) -> str:
+        """Opens it in Rapid, with its outline, the imagery and the changeset comment."""
+        return editors.rapid_url(*await _opening(info, self.record, ".gpx"))
+
+    @priced(cost=15)
+    async def josm_urls(self, info: Info) -> list[str]:
+        """Remote-control commands that open it in JOSM. Fetch them in turn on the mapper's own machine."""
+        return editors.josm_urls(*await _opening(info, self.record, ".osm"))
+
+    @priced(cost=5)
+    async def gpx_url(self, info: Info) -> str:
+        """Its outline as GPX 1.1. In a private or draft project, the URL is the viewer's own and lasts a day."""
+        return await _outline_url(info, self.record, ".gpx")
+
+    @priced(cost=5)
+    async def osm_url(self, info: Info) -> str:
+        """Its outline as OSM XML. In a private or draft project, the URL is the viewer's own and lasts a day."""
+        return await _outline_url(info, self.record, ".osm")
+
+    @field
+    async def changeset_comment(self, info: Info) -> str:
+        """The project's changeset comment, with its hashtag."""
+        return editors.changeset_comment(await info.context.get(get_projects, self.record.project))
+
+    @priced(cost=10)
+    async def instructions(self, info: Info) -> str:
+        """The project's `taskInstructions`, with `{x}`, `{y}`, `{z}` and the task's properties filled in."""
+        return await _instructions(info, self.record)
+
+    @html_field
+    async def instructions_html(self, info: Info) -> str:
+        """The instructions' Markdown as sanitised HTML."""
+        return await rendered(await _instructions(info, self.record))
+
+
+@object_type
+class ProjectLinks:
+    number: strawberry.Private[int]
+
+    @field
+    def hashtag(self) -> str:
+        """What marks its changesets in OpenStreetMap."""
+        return editors.hashtag(self.number)
+
+    @priced(cost=5)
+    async def tile_json_url(self, info: Info, with_state: bool = True) -> str:
+        """TileJSON for vector tiles of its tasks. Tiles without the state stay valid while people work.
+        In a private or draft project, the URL is the viewer's own and lasts a week."""
+        return await _url(info, Resource.tiles(self.number, with_state), ".json")
+
+    @priced(cost=5)
+    async def tasks_geojson_url(self, info: Info) -> str:
+        """Its tasks with their state. In a private or draft project, the URL is the viewer's own and lasts an hour."""
+        return await _url(info, Resource.export(self.number, "tasks.geojson"))
+
+    @priced(cost=5)
+    async def history_csv_url(self, info: Info) -> str:
+        """Its log. In a private or draft project, the URL is the viewer's own and lasts an hour."""
+        return await _url(info, Resource.export(self.number, "history.csv"))
+
+    @priced(cost=5)
+    async def contributors_csv_url(self, info: Info) -> str:
+        """Who did how much. In a private or draft project, the URL is the viewer's own and lasts an hour."""
+        return await _url(info, Resource.export(self.number, "contributors.csv"))

@@ -1,0 +1,43 @@
+"""Watching a project's tasks live."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+import strawberry
+
+from server.api.core.context import Info
+from server.api.core.declare import doc, object_type, priced, subscription
+from server.api.mapping.types import Action
+from server.live.feed import MAX_FRAME_ACTIONS, Batch
+from server.live.frames import Frames
+
+
+@object_type
+class TaskChanges:
+    """A stretch of a project's log."""
+
+    batch: strawberry.Private[Batch]
+    frames: strawberry.Private[Frames]
+    position: int = doc("Resume from here.")
+
+    @priced(items=MAX_FRAME_ACTIONS)
+    def actions(self) -> list[Action]:
+        """Oldest first. A busy project sends several at once."""
+        return [Action.of(action) for action in self.batch.actions]
+
+
+@object_type
+class ChangeSubscriptions:
+    @subscription
+    async def task_changes(
+        self, info: Info, project: int, after: int | None = None, tasks: list[int] | None = None
+    ) -> AsyncGenerator[TaskChanges, None]:
+        """
+        Every action after `after` (default: from now), once and in order. `tasks` narrows it.
+        It ends with an error and its `extensions.code` on lost access, or an `after` beyond the log.
+        """
+        session = info.context.session
+        watching = info.context.services.hub.watch(project, session.token if session else None, after, tasks)
+        async with aclosing(watching):
+            async for batch in watching:
+                yield TaskChanges(batch=batch, frames=batch.frames, position=batch.position)

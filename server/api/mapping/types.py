@@ -1,0 +1,156 @@
+"""Tasks and actions."""
+
+from datetime import datetime
+
+import strawberry
+
+from db.core.paging import Key
+from db.mapping import model, rules
+from db.mapping.history import list_task_history
+from db.mapping.model import ActionKind, TaskState
+from db.mapping.situation import get_participants
+from db.mapping.tasks import get_children, get_shapes
+from server.api.accounts.types import User, load_optional_user, load_user
+from server.api.core.context import Info
+from server.api.core.declare import doc, field, object_type, priced
+from server.api.core.ids import Node
+from server.api.core.links import ProjectLink, load_project, load_task
+from server.api.core.markdown import html_field, rendered
+from server.api.core.paging import Connection, connection
+from server.api.core.scalars import JSON, GeoJSON
+from server.api.editors.types import TaskEditors
+from server.api.locations.types import TaskLocations
+from server.api.reports.flags.types import TaskFlags
+from server.api.reports.types import TaskReports
+
+
+@object_type
+class Lock:
+    """One user's exclusive hold on a task."""
+
+    holder_id: strawberry.Private[int]
+    since: datetime = doc("When it was taken.")
+    expires_at: datetime = doc("From then on it blocks nobody.")
+
+    @field
+    async def holder(self, info: Info) -> User:
+        """Who holds it."""
+        return await load_user(info, self.holder_id)
+
+
+@object_type
+class Action(Node, id_kind="Action"):
+    """One entry in a project's log."""
+
+    record: strawberry.Private[model.Action]
+    position: int = doc("From 1, with no gaps, in commit order within the project.")
+    kind: ActionKind = doc("What was done.")
+    task_number: int = doc("The task's number. Cheaper than `task { number }`.")
+    state: TaskState = doc("The state that this action left the task in.")
+    at: datetime = doc("When it was appended. Times never decrease along a project's log.")
+    text: str | None = doc("The author's words, as typed. Null when there were none, or they were redacted.")
+    undoes: int | None = doc("The position of the action that an UNDO took back.")
+
+    @classmethod
+    def of(cls, record: model.Action) -> "Action":
+        return cls(
+            record=record,
+            position=record.position,
+            kind=record.kind,
+            task_number=record.task_number,
+            state=record.state,
+            at=record.at,
+            text=record.text,
+            undoes=record.undoes,
+        )
+
+    def identity(self) -> Key:
+        return (self.record.project, self.position)
+
+    @html_field
+    async def text_html(self) -> str | None:
+        """The text's Markdown as sanitised HTML."""
+        return self.text and await rendered(self.text)
+
+    @field
+    async def task(self, info: Info) -> "Task":
+        """The task as it is now."""
+        return await load_task(info, self.record.task_id)
+
+    @field
+    async def new_tasks(self, info: Info) -> list[int]:
+        """The tasks that a SPLIT made, each in TO_MAP. Otherwise empty."""
+        if self.kind is not ActionKind.SPLIT:
+            return []
+        return [task.number for task in await info.context.get(get_children, self.record.task_id)]
+
+    @field
+    async def by(self, info: Info) -> User | None:
+        """Null when the server acted."""
+        return await load_optional_user(info, self.record.by)
+
+
+@object_type
+class Task(TaskReports, TaskFlags, TaskLocations, TaskEditors, Node, id_kind="Task"):
+    """A piece of a project's area. Its state follows from its actions."""
+
+    record: strawberry.Private[model.Task]
+    number: int = doc("From 1, with no gaps, within the project.")
+    state: TaskState = doc("The state that its newest action left it in.")
+    priority: bool = doc("Whether it lies in a priority area.")
+
+    @classmethod
+    def of(cls, record: model.Task) -> "Task":
+        return cls(record=record, number=record.number, state=record.state, priority=record.priority)
+
+    def identity(self) -> Key:
+        return (self.record.project, self.number)
+
+    @field
+    async def project(self, info: Info) -> ProjectLink:
+        """The project that it belongs to."""
+        return await load_project(info, self.record.project)
+
+    @priced(cost=10)
+    async def geometry(self, info: Info) -> GeoJSON:
+        """Its outline, a MultiPolygon."""
+        return GeoJSON((await info.context.get(get_shapes, self.record.id)).geometry)
+
+    @priced(cost=10)
+    async def properties(self, info: Info) -> JSON:
+        """The properties of the feature that it was made from. Empty for a grid's square."""
+        return JSON((await info.context.get(get_shapes, self.record.id)).properties)
+
+    @field
+    def lock(self) -> Lock | None:
+        """Null unless it is locked."""
+        lock = self.record.lock
+        return None if lock is None else Lock(holder_id=lock.holder, since=lock.since, expires_at=lock.expires_at)
+
+    @field
+    async def mapped_by(self, info: Info) -> User | None:
+        """Who last finished it or marked it unmappable. That stays when it is sent back, and goes on an undo."""
+        return await load_optional_user(info, self.record.mapped_by)
+
+    @field
+    async def checked_by(self, info: Info) -> User | None:
+        """Whose verdict left it in its present state."""
+        return await load_optional_user(info, self.record.checked_by)
+
+    @field
+    async def parent(self, info: Info) -> "Task | None":
+        """The task that this one was split from."""
+        return None if self.record.parent is None else await load_task(info, self.record.parent)
+
+    @field
+    async def history(self, info: Info, first: int = 50, after: str | None = None) -> Connection[Action]:
+        """Newest first."""
+        return await connection(info, Action.of, first, after, list_task_history, parent=self.record.id)
+
+    @priced(cost=5)
+    async def allowed_actions(self, info: Info) -> list[ActionKind]:
+        """What the viewer may do now, from the same rules that guard the mutations."""
+        if (viewer := info.context.viewer) is None:
+            return []
+        participant = await info.context.find(get_participants, self.record.project, viewer)
+        return rules.allowed_actions(self.record, participant) if participant else []

@@ -1,0 +1,79 @@
+"""What the viewer is told of."""
+
+from datetime import datetime
+
+import strawberry
+
+from db.core.paging import Key
+from db.mapping.history import get_actions
+from db.notifications import notifications
+from db.notifications.notifications import NotificationKind
+from server.api.accounts.types import User, load_optional_user
+from server.api.core.context import Info
+from server.api.core.declare import copied, doc, field, object_type
+from server.api.core.ids import Node
+from server.api.core.links import ProjectLink, load_project, load_task
+from server.api.core.paging import Connection, connection
+from server.api.mapping.types import Action, Task
+from server.api.talk.forums.types import Post, find_post
+
+
+@object_type
+class Notification(Node, id_kind="Notification"):
+    """Something that someone else did, or that the server found, and that concerns the viewer."""
+
+    record: strawberry.Private[notifications.Notification]
+    kind: NotificationKind = doc("What it is about.")
+    at: datetime = doc("When it was made.")
+    text: str = doc("One sentence, as plain text.")
+    read: bool = doc("Whether the viewer has marked it read.")
+
+    @classmethod
+    def of(cls, record: notifications.Notification) -> "Notification":
+        return copied(cls, record, record=record)
+
+    def identity(self) -> Key:
+        return (self.record.id,)
+
+    @field
+    async def project(self, info: Info) -> ProjectLink:
+        """Where it happened."""
+        return await load_project(info, self.record.project)
+
+    @field
+    async def by(self, info: Info) -> User | None:
+        """Null when the server found it."""
+        return await load_optional_user(info, self.record.actor)
+
+    @field
+    async def task(self, info: Info) -> Task | None:
+        """The task that it is about, or one of a batch."""
+        return None if self.record.task is None else await load_task(info, self.record.task)
+
+    @field
+    async def action(self, info: Info) -> Action | None:
+        """The action that it is about, or one of a batch."""
+        if self.record.position is None:
+            return None
+        return Action.of(await info.context.get(get_actions, (self.record.project, self.record.position)))
+
+    @field
+    async def post(self, info: Info) -> Post | None:
+        """The post that names the viewer, while they may see it."""
+        return None if self.record.post is None else await find_post(info, self.record.post)
+
+
+@object_type
+class ViewerNotifications:
+    @field
+    async def notifications(
+        self,
+        info: Info,
+        project: int | None = None,
+        unread_only: bool = False,
+        first: int = 50,
+        after: str | None = None,
+    ) -> Connection[Notification]:
+        """Newest first."""
+        chosen = (info.context.user.id, project, unread_only)
+        return await connection(info, Notification.of, first, after, notifications.list_notifications, *chosen)

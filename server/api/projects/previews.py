@@ -1,0 +1,45 @@
+"""What a new project would be, before it is created."""
+
+from db.core.errors import Refusal
+from db.projects.create import preview_project, require_creator
+from server.api.core.context import Info
+from server.api.core.declare import copied, doc, object_type, priced
+from server.api.core.payloads import Payload, UserError
+from server.api.core.scalars import GeoJSON
+from server.api.projects.mutations import ProjectInput
+
+
+@object_type
+class ProjectPreview:
+    """The tasks that `createProject` would lay."""
+
+    task_count: int = doc("Exact.")
+    zoom: int | None = doc("The grid's zoom, as given or chosen. Null for the FEATURES layout.")
+    area_km2: float = doc("The size of the area, in km².")
+    task_km2: float = doc("The median size of a task, in km². Above 5,000 tasks, that of a sample.")
+    bbox: list[float] = doc("West, south, east, north. West exceeds east across the 180th meridian.")
+    outline: GeoJSON = doc("The cleaned area, a MultiPolygon.")
+    tasks: GeoJSON | None = doc("A FeatureCollection with each task's `number`. Null above 5,000 tasks.")
+
+
+@object_type
+class PreviewPayload(Payload):
+    """A preview, or why the area cannot be laid out so."""
+
+    preview: ProjectPreview | None = doc("Null on a refusal.", default=None)
+
+
+@object_type
+class PreviewQueries:
+    # Queries run side by side, so the price lets one operation hold only a few.
+    @priced(cost=30_000)
+    async def preview_project(self, info: Info, input: ProjectInput) -> PreviewPayload:
+        """For those who may create projects. Only `area`, `layout`, `zoom` and `clip` matter. Writes nothing."""
+        try:
+            require_creator(info.context.user)
+            preview = await preview_project(
+                info.context.db, await input.area.read(), layout=input.layout, zoom=input.zoom, clip=input.clip
+            )
+        except Refusal as refusal:
+            return PreviewPayload(user_errors=[copied(UserError, refusal)])
+        return PreviewPayload(preview=copied(ProjectPreview, preview))

@@ -1,0 +1,56 @@
+"""A whole project at a glance."""
+
+import strawberry
+
+from db.mapping import progress, snapshots
+from db.mapping.model import TaskState
+from server.api.core.declare import copied, doc, object_type, priced
+
+
+@object_type
+class TasksInState:
+    """The tasks of a snapshot that are in one state."""
+
+    snapshot: strawberry.Private[snapshots.TaskStates]
+    state: TaskState = doc("Their state.")
+    count: int = doc("How many they are.")
+
+    @priced(cost=3_000)
+    def numbers(self) -> list[int]:
+        """Their numbers, ascending."""
+        return self.snapshot.numbers(self.state)
+
+
+@object_type
+class TaskStates:
+    """The state of every task of a project at one position of its log."""
+
+    record: strawberry.Private[snapshots.TaskStates]
+    position: int = doc("The last action that the snapshot includes, 0 for none. Pass it to `taskChanges(after:)`.")
+    packed: str = doc("One digit per task, task 1 first: the index of its state in TaskState. The cheapest form.")
+
+    @classmethod
+    def of(cls, record: snapshots.TaskStates) -> "TaskStates":
+        return cls(record=record, position=record.position, packed=record.packed)
+
+    @priced(cost=20)
+    def by_state(self) -> list[TasksInState]:
+        """One entry for each state, in the order of TaskState."""
+        return [TasksInState(snapshot=self.record, state=s, count=self.record.count(s)) for s in TaskState]
+
+
+@object_type
+class Progress:
+    """How far a project is. A locked task counts as its state before the lock."""
+
+    total: int = doc("Tasks that are not SPLIT.")
+    to_map: int = doc("Tasks that are yet to be mapped.")
+    to_check: int = doc("Tasks that are mapped and yet to be checked.")
+    done: int = doc("Tasks that are done.")
+    unmappable: int = doc("Tasks that cannot be mapped.")
+    percent_mapped: float = doc("0 to 100, of the tasks that can be mapped: those to check and those done.")
+    percent_done: float = doc("0 to 100, of the tasks that can be mapped.")
+
+    @classmethod
+    def of(cls, record: progress.Progress) -> "Progress":
+        return copied(cls, record)

@@ -1,1 +1,0 @@
-from tests.postgres_versions import versioned_cluster_url  # noqa: F401

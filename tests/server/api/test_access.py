@@ -1,0 +1,125 @@
+"""A hidden project must look exactly like one that does not exist, on every path in the schema."""
+
+import json
+import re
+
+import pytest
+from sqlalchemy import text
+
+from db.core.engine import metadata
+from server.api.core.ids import decode
+from tests.support.walk import Walk
+from tests.support.world import box, new_project, run_jobs
+
+SECRET = "Sequoia"
+
+
+async def fill(site, project, word, insider):
+    """Gives a project something of every kind, with `word` in each text."""
+    admin, asker = await site.client("admin"), await site.client("asker")
+    words, at = f'"{word}"', f"project: {project}"
+    for client, call in [
+        (admin, f"updateProject({at}, changes: {{instructions: {words}, imagery: {words}}})"),
+        (insider, f"createTrigger({at}, name: {words}, kinds: [BAD], shared: true)"),
+        (asker, f"requestToJoin({at}, text: {words})"),
+        (insider, f"mapTask({at}, task: 1)"),
+        (insider, f"finishTask({at}, task: 1, text: {words})"),
+        (admin, f"checkRecent({at})"),
+        (admin, f"markBad({at}, task: 1, text: {words})"),
+        (insider, f"mapTask({at}, task: 2)"),
+        (insider, f"splitTask({at}, task: 2)"),
+        (insider, f'sendMessage({at}, to: ["{admin.id}"], subject: {words}, body: {words})'),
+        (admin, f"sendMessage({at}, toAll: true, subject: {words}, body: {words})"),
+    ]:
+        await client.do(call)
+    forum = (await admin.do(f"createForum({at}, title: {words})", "forum { id }"))["forum"]["id"]
+    topic = (await insider.do(f'createTopic(forum: "{forum}", title: {words})', "topic { id }"))["topic"]["id"]
+    await insider.do(f'createPost(topic: "{topic}", body: "@admin {word}")')
+    await run_jobs(site.database)
+    await admin.do(f'removeMember({at}, user: "{insider.id}")')
+
+
+async def answers(client, operations):
+    return {operation: (await client.post(operation)).json() for operation in operations}
+
+
+async def first_messages(client, subscriptions):
+    messages = {}
+    for subscription in subscriptions:
+        async with client.subscribe(subscription) as opened:
+            messages[subscription] = await opened.receive()
+    return messages
+
+
+async def project_rows(database):
+    """All that is stored, but for what an outsider may do to their own account and in the open project."""
+    own = {"users", "tokens", "folders", "mail_frequencies"}
+    return {
+        name: await database.values(
+            text(f"SELECT t::text FROM {name} t WHERE NOT to_jsonb(t) @> '{{\"project_id\": 2}}' ORDER BY 1")
+        )
+        for name in metadata.tables.keys() - own
+    }
+
+
+def refusals(replies):
+    return {
+        operation: (reply.get("errors"), [payload["userErrors"] for payload in reply["data"].values()])
+        for operation, reply in replies.items()
+    }
+
+
+@pytest.mark.parametrize("hiding", ["private: true", "status: DRAFT"])
+async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
+    # The outsider once worked there, so that their own view is tried too.
+    admin, outsider = await site.client("admin"), await site.client("outsider")
+    await new_project(site.database, name=SECRET, description=SECRET)
+    district = {"type": "Feature", "properties": {"name": "Coast"}, "geometry": box(30, -25, 40, -15)}
+    await admin(
+        """mutation ($area: GeoJSON) {
+            loadLocations(area: {geojson: $area}, nameProperty: "name", kind: "district") { __typename } }""",
+        area=district,
+    )
+    await fill(site, 1, SECRET, outsider)
+    await admin.do(f"updateProject(project: 1, changes: {{{hiding}}})")
+
+    inside = json.dumps(await Walk(SECRET.lower(), [admin.id]).crawl(admin))
+    assert SECRET in inside
+    assert not re.search("TOO_LARGE|INTERNAL|Cannot query|conflict", inside)
+    one_of_each = {decode(id)[0]: id for id in re.findall(r'"id": "([\w-]+)"', inside)} | {"User": admin.id}
+    assert {
+        "Project",
+        "Task",
+        "Action",
+        "JoinRequest",
+        "Location",
+        "Message",
+        "Post",
+        "Notification",
+    } <= one_of_each.keys()
+    assert '"Flag"' in inside
+    walk = Walk(SECRET.lower(), list(one_of_each.values()))
+    await new_project(site.database, name="Open")
+    await fill(site, 2, "open", outsider)
+
+    async def look(client):
+        seen = await walk.crawl(client) | await first_messages(client, walk.operations("subscription"))
+        assert SECRET not in json.dumps(list(seen.values()))
+        assert not re.search("TOO_LARGE|INTERNAL|Cannot query|conflict", json.dumps(seen))
+        return seen
+
+    async def meddle(client):
+        await site.database.run(text("DELETE FROM folders"))
+        replies = await answers(client, walk.operations("mutation"))
+        assert SECRET not in json.dumps(list(replies.values()))
+        return refusals(replies)
+
+    clients, stored = (site.anonymous, outsider), await project_rows(site.database)
+    refused = [await meddle(client) for client in clients]
+    assert await project_rows(site.database) == stored
+    seen = [await look(client) for client in clients]
+
+    await admin.do(f'deleteProject(project: 1, confirmName: "{SECRET}")')
+    assert SECRET not in str(await project_rows(site.database))
+    assert [await look(client) for client in clients] == seen
+    assert [await meddle(client) for client in clients] == refused

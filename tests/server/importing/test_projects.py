@@ -1,0 +1,70 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from server.importing.projects import translate_project
+from server.importing.replies import ImportFailure, ProjectReply, TaskReply, parse
+from tests.support.tasking_manager import ZOOM, X, Y, project, row, tiles
+
+
+def translate(source):
+    notes = []
+    reply = parse(ProjectReply, json.dumps(source["project"]).encode())
+    histories = {int(task): TaskReply(**each) for task, each in source["tasks"].items()}
+    return translate_project(7, reply, histories, datetime.now(UTC), notes.append), "\n".join(notes)
+
+
+def with_fields(**fields):
+    return translate(project({1: ("READY", [])}, **fields))
+
+
+@pytest.mark.parametrize(
+    ("fields", "closed"),
+    [
+        ({"mappingPermission": "ANY", "validationPermission": "ANY", "licenseId": None}, set()),
+        ({"mappingPermission": "TEAMS"}, {"restrict_mapping"}),
+        ({"enforceMapperLevel": True}, {"restrict_mapping"}),
+        ({"validationPermission": "SOMETHING_NEW"}, {"restrict_checking"}),
+        ({"enforceValidatorRole": True}, {"restrict_checking"}),
+        ({"licenseId": 1}, {"restrict_mapping", "restrict_checking"}),
+        ({"private": True}, {"private"}),
+        ({"private": None}, {"private"}),
+    ],
+)
+def test_it_is_never_more_open_than_the_source(fields, closed):
+    settings = with_fields(**fields)[0].settings
+    assert {name for name in ("private", "restrict_mapping", "restrict_checking") if settings[name]} == closed
+
+
+def test_an_unknown_status_is_refused():
+    with pytest.raises(ImportFailure, match="status"):
+        with_fields(status="HIDDEN")
+
+
+def test_what_cannot_be_kept_is_reported():
+    past, notes = with_fields(
+        projectInfo={"name": None, "perTaskInstructions": "{y}"},
+        imagery="javascript:alert(1)",
+        changesetComment="#a\n" + "x" * 300,
+        priorityAreas=[{"type": "Point", "coordinates": [0, 0]}],
+    )
+    assert (past.settings["name"], past.settings["imagery"], past.priority_area) == ("Project 7", "", None)
+    assert past.settings["changeset_comment"] == "#a " + "x" * 197
+    assert all(word in notes for word in ("imagery", "changeset comment", "priority areas", "{y}"))
+
+
+def test_tasks_keep_their_id_and_a_tile_that_fits():
+    source = project({task: ("READY", [row(0, "WAVED", "")]) for task in (9, 2, 5, 6)})
+    _, free, astray, flat = source["project"]["tasks"]["features"]
+    free["properties"] |= {"taskX": None, "taskY": None, "taskZoom": None}
+    astray["geometry"] = tiles(0, 2)
+    flat["geometry"] = {"type": "MultiPolygon", "coordinates": []}
+    past, notes = translate(source)
+    assert [task.shape.properties for task in past.tasks] == [{"tm_task_id": task} for task in (2, 5, 9)]
+    assert [task.tile and (task.tile.x, task.tile.y, task.tile.zoom) for task in past.tasks] == [
+        None,
+        None,
+        (X, Y, ZOOM),
+    ]
+    assert "Task 6 encloses no ground" in notes and "WAVED" in notes

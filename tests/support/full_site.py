@@ -1,0 +1,181 @@
+"""A site with something of every kind, and arguments with which every field succeeds on it."""
+
+import json
+from dataclasses import dataclass
+
+from graphql import GraphQLEnumType, GraphQLInputObjectType, GraphQLList, get_nullable_type
+from sqlalchemy import text
+
+from db.core.engine import metadata
+from server.api.core.ids import encode
+from tests.support.world import box, new_project, run_jobs
+
+ADMIN, MEMBER, ASKER = (encode("User", number) for number in (1, 2, 3))
+DISTRICT = {"type": "Feature", "properties": {"name": "Coast"}, "geometry": box(30, -25, 40, -15)}
+
+
+class Name(str):
+    """An enum's value: bare in a query, and a string in JSON."""
+
+
+class Raw(str):
+    """Sent as it stands, for numbers that Python would not write so."""
+
+
+def written(value, *, literal):
+    match value:
+        case Raw():
+            return str(value)
+        case Name() if literal:
+            return str(value)
+        case list():
+            return f"[{','.join(written(each, literal=literal) for each in value)}]"
+        case dict():
+            keys = value if literal else map(json.dumps, value)
+            members = (
+                f"{key}:{written(each, literal=literal)}" for key, each in zip(keys, value.values(), strict=True)
+            )
+            return f"{{{','.join(members)}}}"
+    return json.dumps(value)
+
+
+_BY_TYPE = {"Int": 1, "String": "a", "Boolean": False, "DateTime": "2999-01-01T00:00:00Z", "JSON": {"a": 1}}
+_BY_NAME = {
+    "after": None,
+    "area": {"geojson": DISTRICT},
+    "bbox": [-180, -85, 180, 85],
+    "first": 2,
+    "lockSeconds": 600,
+    "zoom": 6,
+    "recordId": "1",
+    "maxPriority": 3,
+    "nameProperty": "name",
+    "kind": "district",
+    "confirmName": "Flood",
+    "address": "someone@example.org",
+    "user": MEMBER,
+    "by": MEMBER,
+    "to": [MEMBER],
+    "request": encode("JoinRequest", 1),
+    "id": encode("Location", 1),
+    "ids": [encode("Message", 1)],
+    "replyTo": encode("Post", 1),
+    "through": encode("Post", 1),
+} | {kind: encode(kind.title(), 1) for kind in "location trigger message folder forum topic post token".split()}  # noqa: SIM905
+_WORK = {"task": "task_cache_builder_update", "entity": "project", "recordId": "1"}
+_BY_FIELD = {
+    "node": {"id": encode("Task", 1, 1)},
+    "loadLocations": {"kind": "county"},
+    "mapTask": {"task": 4},
+    "checkTasks": {"tasks": [3]},
+    "markTasks": {"verdicts": [{"task": 3, "good": True, "text": "a"}]},
+    "undoAction": {"position": 4},
+    "redactAction": {"position": 2},
+    "dismissFlags": {"positions": [2]},
+    "hardestTasks": {"by": Name("ROUNDS")},
+    "contributors": {"by": Name("TIME")},
+    "markNotifications": {"ids": [encode("Notification", 1)]},
+    "moderatePost": {"body": "@admin Clouds"},
+    "runJobs": {"tasks": ["lock_expiry"]},
+    "queueWork": {"input": _WORK | {"params": {"deleted": False}, "costEstimate": 1, "priority": 1}},
+    "retryWork": {"ids": [encode("Work", 1)]},
+    "discardWork": {"ids": [encode("Work", 1)]},
+    "createTrigger": {"progress": None},
+    "sendMessage": {"toRoles": []},
+    "taskChanges": {"after": 0},
+}
+_MAPPING = ("finishTask", "markUnmappable", "releaseTask", "extendLock", "splitTask")
+_CHECKING = ("markGood", "markBad", "markTasks")
+_BY_FIELD |= {name: {"task": 4} for name in _MAPPING} | {name: {"task": 3} for name in _CHECKING[:2]}
+
+FIRST = dict.fromkeys(_MAPPING, "mapTask(project: 1, task: 4)") | dict.fromkeys(
+    _CHECKING, "checkTasks(project: 1, tasks: [3])"
+)
+"""The mutation that must come before each of these."""
+
+
+def good_arguments(name, field):
+    return {key: _good(key, argument.type) for key, argument in field.args.items()} | _BY_FIELD.get(name, {})
+
+
+def _good(name, kind):
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    match kind := get_nullable_type(kind):
+        case GraphQLList():
+            return [_good(name, kind.of_type)]
+        case GraphQLEnumType():
+            return Name(next(iter(kind.values)))
+        case GraphQLInputObjectType():
+            return {key: _good(key, field.type) for key, field in kind.fields.items()}
+    return _BY_TYPE[kind.name]
+
+
+@dataclass
+class Scene:
+    site: object
+    clients: dict
+
+    async def restore(self):
+        """Undoes every change, so that one operation cannot keep the next from reaching its resolver."""
+        await self.site.database.run(text("SELECT scene.restore()"))
+
+
+async def set_scene(site):
+    admin, member, asker, blocked = [await site.client(name) for name in ("admin", "member", "asker", "blocked")]
+    await new_project(site.database, 6)
+    at, forum, topic = "project: 1", encode("Forum", 1), encode("Topic", 1)
+    district = written(DISTRICT, literal=True)
+    for client, call in [
+        (admin, f'addMember({at}, user: "{MEMBER}", role: CHECKER)'),
+        (admin, f'allowProjectCreation(user: "{MEMBER}", allowed: true)'),
+        (admin, f'blockFromProject({at}, user: "{blocked.id}", blocked: true)'),
+        (admin, f'loadLocations(area: {{geojson: {district}}}, nameProperty: "name", kind: "district")'),
+        (admin, f'createTrigger({at}, name: "Verdicts", kinds: [BAD], shared: true)'),
+        (admin, 'createFolder(name: "Kept")'),
+        (member, f"mapTask({at}, task: 1)"),
+        (member, f'finishTask({at}, task: 1, text: "Traced")'),
+        (admin, f"checkRecent({at})"),
+        (admin, f'markBad({at}, task: 1, text: "Not all")'),
+        (member, f"mapTask({at}, task: 2)"),
+        (member, f"splitTask({at}, task: 2)"),
+        (member, f"mapTask({at}, task: 3)"),
+        (member, f"finishTask({at}, task: 3)"),
+        (admin, f"mapTask({at}, task: 5)"),
+        (admin, f"finishTask({at}, task: 5)"),
+        (member, f"checkTasks({at}, tasks: [5])"),
+        (member, f'markBad({at}, task: 5, text: "Nor this")'),
+        (asker, f'requestToJoin({at}, text: "May I?")'),
+        (member, f'sendMessage({at}, to: ["{ADMIN}"], subject: "Clouds", body: "Many")'),
+        (admin, f'sendMessage({at}, toAll: true, subject: "Welcome", body: "All")'),
+        (admin, f'createForum({at}, title: "Imagery", moderated: true)'),
+        (admin, f'createTopic(forum: "{forum}", title: "Clouds")'),
+        (admin, f'createPost(topic: "{topic}", body: "@admin Clouds")'),
+        (member, f'createPost(topic: "{topic}", body: "@admin Waiting")'),
+    ]:
+        await client.do(call)
+    await run_jobs(site.database)
+    await admin.do(f"queueWork(input: {written(_WORK, literal=True)})")
+    clients = {"anonymous": site.anonymous, "member": member, "admin": admin}
+    await _copy_tables(site.database)
+    return Scene(site, clients)
+
+
+async def _copy_tables(database):
+    stored = await database.rows(
+        text("""SELECT CAST(attrelid AS regclass), string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                WHERE attrelid = ANY(CAST(:tables AS regclass[])) AND attnum > 0 AND NOT attisdropped
+                  AND attgenerated = '' GROUP BY 1"""),
+        tables=list(metadata.tables),
+    )
+    copying = "".join(f"CREATE TABLE scene.{table} AS TABLE {table};" for table, _ in stored)
+    restoring = "".join(
+        f"DELETE FROM {table}; INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE "
+        f"SELECT {columns} FROM scene.{table};"
+        for table, columns in stored
+    )
+    # A replica's changes fire no triggers and check no foreign keys.
+    await database.run(
+        text(f"""CREATE SCHEMA scene; {copying} CREATE FUNCTION scene.restore() RETURNS void LANGUAGE plpgsql
+                 SET session_replication_role = replica AS $$ BEGIN {restoring} END $$""")
+    )
