@@ -7,12 +7,14 @@ from pathlib import Path
 
 import psycopg
 import pytest
+import pytest_asyncio
 from hypothesis import HealthCheck, settings
 
 from db.admin.embedded import embedded_database
 from db.admin.migrate import migrate
 from db.core.engine import Database
 from tests.support.databases import scratch_database
+from tests.support.scene import new_scene
 from tests.support.servers import running_site
 
 settings.register_profile(
@@ -82,3 +84,18 @@ async def database(database_url):
 async def site(database):
     async with running_site(database) as site:
         yield site
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def shared_database(new_database):
+    """For many small tests, which keep apart by having their own projects and users."""
+    with new_database() as url:
+        database = Database(url)
+        yield database
+        await database.close()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def scene(shared_database):
+    """A test that uses it runs on its module's event loop: `pytest.mark.asyncio(loop_scope="module")`."""
+    return await new_scene(shared_database)

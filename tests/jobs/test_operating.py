@@ -9,10 +9,10 @@ from sqlalchemy import text
 
 import db
 from db.work.queue import enqueue
-from tests.jobs.test_queue import noted
 from tests.support import plugin
 from tests.support.paths import CHECKOUT
 from tests.support.servers import MAPLEDGER, environment, eventually, mapledger, server_process
+from tests.support.workers import noted
 from tests.support.world import new_project, new_users
 
 MANUAL = (CHECKOUT / "docs" / "jobs.md").read_text()

@@ -8,7 +8,7 @@ from db.work.queue import MAX_ATTEMPTS, enqueue
 from jobs import load, worker
 from jobs.declare import QueueTask
 from tests.support.plugin import notes
-from tests.support.servers import eventually
+from tests.support.workers import noted
 
 QUEUE = ["work_queue"]
 ROWS = text("SELECT record_id, attempts, failed, error FROM work_queue ORDER BY id")
@@ -19,13 +19,6 @@ async def add(database, *rows):
     async with database.transaction() as transaction:
         for record, priority, cost in rows:
             await enqueue(transaction, "note", "project", record, priority=priority, cost=cost)
-
-
-async def noted(database, count):
-    async def enough():
-        return len(found := await notes(database)) >= count and found
-
-    return await eventually(enough)
 
 
 async def test_work_runs_by_priority_then_cost_within_the_limits_given(database, new_jobs):

@@ -9,10 +9,10 @@ import db
 from db.core.errors import SetupError
 from db.work import slots, sweeps
 from jobs.schedules import parse_schedule
-from tests.jobs.test_queue import noted
-from tests.server.live.test_live import CHANGES, actions_through
 from tests.support.plugin import notes
 from tests.support.servers import running_site
+from tests.support.watching import CHANGES, actions_through
+from tests.support.workers import noted
 from tests.support.world import new_project, new_users, refused, run_jobs
 
 

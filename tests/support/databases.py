@@ -1,10 +1,13 @@
-"""Databases that last for one test."""
+"""Databases that last for one test, and what they hold."""
 
 import secrets
 from contextlib import contextmanager
 
 import psycopg
 from psycopg.conninfo import make_conninfo
+from sqlalchemy import text
+
+from db.core.engine import metadata
 
 
 @contextmanager
@@ -16,3 +19,14 @@ def scratch_database(cluster_url, template="template0"):
             yield make_conninfo(cluster_url, dbname=name)
         finally:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+async def project_rows(database):
+    """All that is stored, but for what an outsider may do to their own account and in the open project."""
+    own = {"users", "tokens", "folders", "mail_frequencies"}
+    return {
+        name: await database.values(
+            text(f"SELECT t::text FROM {name} t WHERE NOT to_jsonb(t) @> '{{\"project_id\": 2}}' ORDER BY 1")
+        )
+        for name in metadata.tables.keys() - own
+    }

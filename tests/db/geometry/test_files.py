@@ -275,7 +275,7 @@ async def test_few_children_run_and_they_end_with_their_requests(children):
 def test_the_server_never_loads_gdal_or_proj():
     script = f"""if True:
         import asyncio, sys, server.app, server.cli
-        from db.geometry.reading import read_area, read_area_file
+        from db.geometry.formats.reading import read_area, read_area_file
         asyncio.run(read_area_file("a.kml", {kml()!r}))
         asyncio.run(read_area({with_crs(SQUARE, "EPSG:4258")!r}))
         print(sorted(set(sys.modules) & {{"pyogrio", "pyproj"}}))"""

@@ -3,10 +3,9 @@ import random
 from contextlib import suppress
 
 import pytest
-import pytest_asyncio
 from sqlalchemy import text
 
-from db import Database, Refusal
+from db import Refusal
 from db.admin.verify import repair_project, verify_project
 from db.core.errors import ErrorCode
 from db.mapping.history import log_position
@@ -25,19 +24,6 @@ ROUND = "ann MAP, WAIT 60, ann FINISH, bob CHECK, bob BAD"
 TIMES = {"actions": ["at", "expires_at"], "task_heads": ["locked_at", "expires_at"], "project_totals": ["last_at"]}
 
 in_module_loop = pytest.mark.asyncio(loop_scope="module")
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def shared_database(new_database):
-    with new_database() as url:
-        database = Database(url)
-        yield database
-        await database.close()
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def scene(shared_database):
-    return await new_scene(shared_database)
 
 
 async def play(scene, history):

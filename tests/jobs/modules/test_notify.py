@@ -2,14 +2,12 @@ import asyncio
 import unicodedata
 
 import pytest
-import pytest_asyncio
 
 import db
 from db.access.rights import Role
 from db.mapping.history import log_position
 from db.notifications import mentions
 from db.notifications.feedback import tell_of_actions
-from db.notifications.notifications import list_notifications
 from db.projects.joining import answer_join_request, request_to_join
 from db.projects.members import add_member, block_from_project, remove_member
 from db.reports.flags.raising import SWEEP, raise_flags
@@ -18,38 +16,13 @@ from db.reports.flags.settings import set_flag_rule
 from db.talk.forums.boards import create_forum, create_topic
 from db.talk.forums.posts import create_post, edit_post, moderate_post
 from db.work import sweeps
-from tests.support.scene import mapped, new_scene
+from tests.support.inboxes import FEEDBACK, inbox, told
+from tests.support.scene import mapped
 from tests.support.world import counted_statements, run_jobs
 
-FEEDBACK, JOINING = "notify_verifications_and_comments", "notify_pending_group_users"
+JOINING = "notify_pending_group_users"
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def shared_database(new_database):
-    with new_database() as url:
-        database = db.Database(url)
-        yield database
-        await database.close()
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def scene(shared_database):
-    return await new_scene(shared_database)
-
-
-async def inbox(scene, name):
-    """Oldest first."""
-    return (await list_notifications(scene.users[name].id, scene.project, False).first(scene.database, 1000))[::-1]
-
-
-async def told(scene, module=FEEDBACK):
-    """After a run, everyone's notifications in words, with short names."""
-    await run_jobs(scene.database, module)
-    tag = scene.users["ann"].name.removeprefix("ann")
-    inboxes = {name: await inbox(scene, name) for name in scene.users}
-    return {name: [f"{n.kind} {n.text.replace(tag, '')}" for n in each] for name, each in inboxes.items() if each}
 
 
 def at(scene, *names):

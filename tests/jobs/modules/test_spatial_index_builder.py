@@ -12,41 +12,21 @@ from db.core.task_ids import task_id
 from db.geometry.formats.geojson import read_geojson
 from db.locations import edit, index
 from server.api.core.ids import encode
+from tests.support.locations import NORTH, TILE, WEST, admin_of, columns, features, load
 from tests.support.scene import mapped, new_scene
 from tests.support.servers import ERRORS, eventually, running_site
-from tests.support.world import ZOOM, box, grid_area, new_project, refused, run_jobs
+from tests.support.world import ZOOM, box, new_project, refused, run_jobs
 
 MODULE = "spatial_index_builder"
 LOAD = f"""mutation ($area: GeoJSON, $name: String! = "name") {{
     loadLocations(area: {{geojson: $area}}, nameProperty: $name, kind: "district") {{ locations {{ id }} {ERRORS} }}
 }}"""
-(WEST, SOUTH), _, (_EAST, NORTH), *_ = grid_area(1)["coordinates"][0]
-TILE = _EAST - WEST
-
-
-def columns(start, end):
-    """A strip of the first row of tiles. Task n lies between n - 1 and n."""
-    return box(WEST + start * TILE, SOUTH, WEST + end * TILE, NORTH)
 
 
 def blob(rng, vertices):
     x, y, size = WEST + rng.uniform(0, 8) * TILE, NORTH - rng.uniform(0, 4) * TILE, rng.uniform(0.2, 3) * TILE
     turns = [(2 * math.pi * n / vertices, size * rng.uniform(0.8, 1)) for n in range(vertices)]
     return {"type": "Polygon", "coordinates": [[[x + r * math.cos(a), y + r * math.sin(a)] for a, r in turns]]}
-
-
-def features(*named):
-    members = [{"type": "Feature", "geometry": shape, "properties": {"name": name}} for name, shape in named]
-    return {"type": "FeatureCollection", "features": members}
-
-
-async def admin_of(database):
-    return await ensure_user(database, "admin", admin=True)
-
-
-async def load(database, *shapes, kind="district"):
-    area = read_geojson(features(*enumerate(shapes)))
-    return [found.id for found in await edit.load_locations(database, await admin_of(database), area, "name", kind)]
 
 
 async def stored(database):

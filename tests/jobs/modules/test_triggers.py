@@ -14,18 +14,11 @@ from db.notifications.triggers.triggers import Condition, ProgressMeasure, Thres
 from db.projects.edit import delete_project
 from db.work import sweeps
 from server.api.core.ids import encode
-from tests.jobs.modules.test_notify import (
-    inbox,
-    scene,  # noqa: F401
-    shared_database,  # noqa: F401
-    told,
-)
-from tests.jobs.modules.test_spatial_index_builder import admin_of, columns, load
+from tests.support.inboxes import inbox, told
+from tests.support.locations import admin_of, columns, load
 from tests.support.scene import mapped
 from tests.support.servers import running_site
 from tests.support.world import new_project, refused, run_jobs
-
-# ruff: noqa: F811
 
 MODULE = "notifications"
 MAPPED, DONE = ProgressMeasure

@@ -6,8 +6,8 @@ import re
 import pytest
 from sqlalchemy import text
 
-from db.core.engine import metadata
 from server.api.core.ids import decode
+from tests.support.databases import project_rows
 from tests.support.walk import Walk
 from tests.support.world import box, new_project, run_jobs
 
@@ -49,17 +49,6 @@ async def first_messages(client, subscriptions):
         async with client.subscribe(subscription) as opened:
             messages[subscription] = await opened.receive()
     return messages
-
-
-async def project_rows(database):
-    """All that is stored, but for what an outsider may do to their own account and in the open project."""
-    own = {"users", "tokens", "folders", "mail_frequencies"}
-    return {
-        name: await database.values(
-            text(f"SELECT t::text FROM {name} t WHERE NOT to_jsonb(t) @> '{{\"project_id\": 2}}' ORDER BY 1")
-        )
-        for name in metadata.tables.keys() - own
-    }
 
 
 def refusals(replies):

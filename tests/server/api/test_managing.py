@@ -1,9 +1,9 @@
 import pytest
 
 from db.admin.verify import verify
-from tests.server.api.test_access import project_rows
-from tests.server.api.test_roles import STATE, packed
-from tests.server.live.test_live import CHANGES, watchers
+from tests.support.databases import project_rows
+from tests.support.first_project import STATE, packed
+from tests.support.watching import CHANGES, watchers
 from tests.support.world import grid_area, new_project
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.server.live.test_live import CHANGES, watchers
+from tests.support.first_project import member, packed
+from tests.support.watching import CHANGES, watchers
 from tests.support.world import new_project
 
-STATE = "{ project(number: 1) { taskStates { packed position } } }"
 RIGHTS = "{ project(number: 1) { viewerRights { role mayMap mayCheck manages } } }"
 
 
@@ -11,16 +11,6 @@ RIGHTS = "{ project(number: 1) { viewerRights { role mayMap mayCheck manages } }
 async def admin(site):
     await new_project(site.database)
     return await site.client("admin")
-
-
-async def member(site, name, role):
-    client = await site.client(name)
-    await (await site.client("admin")).do(f'addMember(project: 1, user: "{client.id}", role: {role})')
-    return client
-
-
-async def packed(client):
-    return (await client(STATE))["project"]["taskStates"]["packed"]
 
 
 async def test_restrictions_follow_roles(site, admin):

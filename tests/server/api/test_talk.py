@@ -2,7 +2,7 @@ import pytest
 
 from db.core.markdown import mentioned_names, to_html
 from server.settings import load_settings
-from tests.server.api.test_roles import member
+from tests.support.first_project import member
 from tests.support.servers import running_site
 from tests.support.world import counted_statements, new_project, run_jobs
 

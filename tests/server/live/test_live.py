@@ -8,28 +8,12 @@ from sqlalchemy import text
 import db
 from db.mapping.bulk import BulkChange, change_all_tasks
 from server.transport import streams
-from tests.support.servers import Site, eventually, server_process
+from tests.support.servers import Site, server_process
+from tests.support.watching import CHANGES, actions_through, watchers
 from tests.support.world import new_project, new_users
 
-CHANGES = """subscription ($after: Int, $tasks: [Int!]) { taskChanges(project: 1, after: $after, tasks: $tasks) {
-    position actions { position taskNumber state } } }"""
 SNAPSHOT = "{ project(number: 1) { taskStates { position packed } } }"
 DIGITS = {state.name: str(index) for index, state in enumerate(db.TaskState)}
-
-
-async def actions_through(opened, last):
-    actions = []
-    while not actions or actions[-1]["position"] < last:
-        actions += (await opened.data())["taskChanges"]["actions"]
-    return actions
-
-
-async def watchers(site, count):
-    async def all_there():
-        feed = site.services.hub._feeds.get(1)
-        return len(feed.watchers if feed else ()) == count
-
-    await eventually(all_there)
 
 
 async def test_a_snapshot_plus_changes_equals_a_fresh_one_across_reconnects_processes_and_lost_listeners(site):

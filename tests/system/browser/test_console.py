@@ -11,8 +11,8 @@ from playwright.async_api import expect
 import db
 from db.accounts.sign_in import issue_sign_in_code
 from db.work.queue import enqueue
-from tests.server.api.test_roles import member
 from tests.support.browser import open_page
+from tests.support.first_project import member
 from tests.support.servers import running_site, server_process
 from tests.support.world import ZOOM, grid_area, new_project, run_jobs
 
