@@ -6,8 +6,10 @@ from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.geometry.formats.reading import read_area_file
 from db.geometry.tasks.layout import Layout
-from db.mapping.model import Action, ActionKind, Change, Task, TaskState
+from db.mapping.kinds import ActionKind
+from db.mapping.model import Action, Change, Task
 from db.mapping.snapshots import TaskStates, all_tasks_states
+from db.mapping.states import TaskState
 from db.mapping.workflow import (
     Verdict,
     bad,

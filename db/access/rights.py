@@ -1,14 +1,21 @@
 """The one access rule is the SQL function `project_access`. These are the ways to ask it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select
 
-from db.core.engine import AnyRow, Runner, among, array_text
+from db.accounts.users import User
+from db.core.engine import Runner, among, array_text
 from db.core.errors import ErrorCode, Refusal
+
+
+class ProjectStatus(StrEnum):
+    DRAFT = "DRAFT"
+    PUBLISHED = "PUBLISHED"
+    ARCHIVED = "ARCHIVED"
 
 
 class Role(StrEnum):
@@ -28,6 +35,20 @@ class Rights:
     may_map: bool
     may_check: bool
     may_take_part: bool
+    status: ProjectStatus
+
+    def require_taking_part(self) -> None:
+        if not self.may_take_part:
+            raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from this project.")
+
+    def require_manager(self) -> None:
+        if not self.manages:
+            raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
+
+    def require_not_archived(self, *, with_advice: bool = False) -> None:
+        if self.status is ProjectStatus.ARCHIVED:
+            advice = " Publish it again to change it." if with_advice else ""
+            raise Refusal(ErrorCode.WRONG_STATE, f"The project is archived.{advice}", "project")
 
 
 _RIGHTS = [field.name for field in fields(Rights)]
@@ -42,8 +63,17 @@ def visible_to(viewer: int | ColumnElement[int] | None, project: ColumnElement[A
     return project.in_(select(access(viewer).c.project_id))
 
 
-def rights_from(row: AnyRow) -> Rights:
-    return Rights(row.role and Role(row.role), *(getattr(row, name) for name in _RIGHTS[1:]))
+def rights_from(row: Mapping[Any, Any]) -> Rights:
+    return Rights(
+        row["role"] and Role[row["role"]],
+        row["is_member"],
+        row["manages"],
+        row["appointed_checker"],
+        row["may_map"],
+        row["may_check"],
+        row["may_take_part"],
+        ProjectStatus[row["status"]],
+    )
 
 
 def no_such_project() -> Refusal:
@@ -54,7 +84,7 @@ def no_such_project() -> Refusal:
 async def get_rights(db: Runner, viewer: int | None, projects: Sequence[int]) -> dict[int, Rights]:
     allowed = access(viewer)
     rows = await db.rows(select(allowed).where(among(allowed.c.project_id, projects)))
-    return {row.project_id: rights_from(row) for row in rows}
+    return {row.project_id: rights_from(row._mapping) for row in rows}
 
 
 async def require_rights(db: Runner, viewer: int | None, project: int) -> Rights:
@@ -64,9 +94,10 @@ async def require_rights(db: Runner, viewer: int | None, project: int) -> Rights
     return rights
 
 
-def require_taking_part(rights: Rights) -> None:
-    if not rights.may_take_part:
-        raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from this project.")
+async def require_managing(db: Runner, user: User, project: int) -> Rights:
+    rights = await require_rights(db, user.id, project)
+    rights.require_manager()
+    return rights
 
 
 # What exists for visitors exists for everyone, so a public project needs the rule asked only once.
@@ -90,9 +121,3 @@ async def shut_out(db: Runner, project: int, tokens: Sequence[int | None]) -> di
 
 def token_revoked() -> Refusal:
     return Refusal(ErrorCode.UNAUTHENTICATED, "The token is wrong or has been revoked.")
-
-
-class ProjectStatus(StrEnum):
-    DRAFT = "DRAFT"
-    PUBLISHED = "PUBLISHED"
-    ARCHIVED = "ARCHIVED"

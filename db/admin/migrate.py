@@ -5,10 +5,13 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 import psycopg
 from sqlalchemy import Connection, NullPool, create_engine, exc, text
 
+from db.admin.definitions import INSTALLED_DIGEST, Reinstallation, digest
+from db.admin.verify import rebuild_blocking
 from db.core.engine import CONNECT_SECONDS, Runner
 from db.core.errors import SetupError
 from db.core.locks import Lock
@@ -19,6 +22,7 @@ _REVISIONS = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("ver
 NEWEST_REVISION = _REVISIONS[-1]
 _REVISION = text("SELECT version_num FROM alembic_version")
 
+_SCHEMA = text(f"SELECT version_num, ({INSTALLED_DIGEST}) FROM alembic_version")
 _PROBE_SECONDS = 3
 
 log = logging.getLogger(__name__)
@@ -27,14 +31,16 @@ log = logging.getLogger(__name__)
 def migrate(url: str) -> None:
     """All or nothing. Processes that start together take turns, and only the first finds work to do."""
     with changing_schema(url) as connection:
-        if (before := current_revision(connection)) == NEWEST_REVISION:
+        before = current_revision(connection)
+        if (before, connection.scalar(text(INSTALLED_DIGEST))) == (NEWEST_REVISION, digest()):
             return
         upgrade(connection)
     log.info("Migrated the database", extra={"from_revision": before, "to_revision": NEWEST_REVISION})
 
 
 async def schema_is_current(db: Runner) -> bool:
-    return bool(await db.value(_REVISION) == NEWEST_REVISION)
+    """Whether the tables, and the SQL functions and views on them, are this version's."""
+    return tuple(await db.row(_SCHEMA) or ()) == (NEWEST_REVISION, digest())
 
 
 @contextmanager
@@ -49,14 +55,32 @@ def changing_schema(url: str) -> Iterator[Connection]:
         yield connection
 
 
-def upgrade(connection: Connection, revision: str = "head") -> None:
+def upgrade(connection: Connection) -> None:
+    """To this version's tables and definitions."""
+    definitions = Reinstallation(driver_of(connection))
+    definitions.remove()
+    stale = upgrade_tables(connection, NEWEST_REVISION)
+    try:
+        definitions.install()
+    except psycopg.ProgrammingError as error:
+        raise SetupError(
+            f"The SQL definitions could not be installed: {_first_line(error)}. "
+            "If a view or function of your own depends on one of them, drop it, and create it again afterwards."
+        ) from error
+    for project in sorted(stale):
+        rebuild_blocking(connection, project)
+
+
+def upgrade_tables(connection: Connection, revision: str) -> set[int]:
+    """Gives the projects whose derived rows a migration has outdated. They need today's definitions to be rebuilt."""
     # Imported here, because Alembic is large and most starts have nothing to migrate.
     from alembic import command
     from alembic.config import Config
 
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    config.attributes["connection"] = connection
+    stale: set[int] = set()
+    config.attributes.update(connection=connection, stale_projects=stale)
     try:
         command.upgrade(config, revision)
     except exc.ProgrammingError as error:
@@ -64,6 +88,11 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
             f"The database could not be migrated: {_first_line(error.orig)}. "
             "Give Mapledger an empty database of its own, owned by the user that it connects as."
         ) from error
+    return stale
+
+
+def driver_of(connection: Connection) -> psycopg.Connection:
+    return cast(psycopg.Connection, connection.connection.driver_connection)
 
 
 def known_revisions() -> list[str]:

@@ -1,9 +1,13 @@
 """Compares everything derived with what it is derived from, and rebuilds it."""
 
-from sqlalchemy import select
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import Connection, CursorResult, Executable, select
 
 from db.core.derived import Derived, Difference
-from db.core.engine import Database
+from db.core.engine import Database, Transaction
 from db.core.locks import hold_project
 from db.locations import derived as locations
 from db.mapping.derived import HEADS, TOTALS
@@ -38,8 +42,27 @@ async def repair_project(db: Database, project: int) -> None:
     """Work on the project waits meanwhile."""
     async with db.transaction() as transaction:
         await hold_project(transaction, project)
-        for derived in _DERIVED:
-            await derived.rebuild(transaction, project)
+        await _rebuild(transaction, project)
+
+
+def rebuild_blocking(connection: Connection, project: int) -> None:
+    """For a migration, which has no event loop."""
+    # Nothing in it ever waits for one, so the first step runs it to its end.
+    with suppress(StopIteration):
+        _rebuild(_BlockingTransaction(connection), project).send(None)
+
+
+async def _rebuild(transaction: Transaction, project: int) -> None:
+    for derived in _DERIVED:
+        await derived.rebuild(transaction, project)
+
+
+class _BlockingTransaction(Transaction):
+    def __init__(self, connection: Connection) -> None:
+        self._blocking = connection
+
+    async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
+        return self._blocking.execute(statement, params)
 
 
 async def verify(db: Database) -> list[Difference]:

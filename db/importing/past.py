@@ -7,10 +7,9 @@ from datetime import datetime
 
 from db.geometry.area import Area, Shape
 from db.geometry.tiles import Tile
-from db.mapping.model import ActionKind, TaskState
+from db.mapping.kinds import ActionKind, Trait, has
+from db.mapping.states import TaskState
 from db.projects.settings import ProjectSettings
-
-OUTCOMES = {ActionKind.FINISH, ActionKind.UNMAPPABLE, ActionKind.GOOD, ActionKind.BAD, ActionKind.SET_STATE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +64,7 @@ def merge_histories(tasks: Sequence[PastTask]) -> list[Entry]:
             log.append(Entry(position, task, action, state, None, None))
             continue
         undoes = standing[task].pop() if action.kind is ActionKind.UNDO else None
-        if action.kind in OUTCOMES:
+        if has(action.kind, Trait.OUTCOME):
             standing[task].append(position)
         heads[task] = position, action.state
         log.append(Entry(position, task, action, action.state, previous, undoes))

@@ -16,7 +16,8 @@ from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.text import MAX_COMMENT, checked_text
 from db.mapping import rules
-from db.mapping.model import ActionKind, Change, Task, action_from, task_from
+from db.mapping.kinds import ActionKind, Trait, has
+from db.mapping.model import Change, Task, action_from, task_from
 from db.mapping.rules import Request, Step
 from db.mapping.situation import Situation, read_situation
 from db.mapping.split import cut_task, insert_pieces
@@ -24,7 +25,7 @@ from db.mapping.split import cut_task, insert_pieces
 _MAX_ATTEMPTS = 200
 _PAUSE_PER_ATTEMPT = 0.001
 
-_APPEND = "SELECT append_turns(%(project)s, CAST(%(items)s AS json))"
+_APPEND = "SELECT append_proposals(%(project)s, CAST(%(items)s AS json))"
 _CHANGES = text("SELECT changes FROM changes_between(:project, :first, :last)")
 
 
@@ -37,7 +38,6 @@ class _Proposal:
     revision: int | None = None
     retry_key: str | None = None
     fingerprint: str | None = None
-    not_mapped_by: int | None = None
 
 
 async def perform(db: Database, user: User, project: int, requests: Sequence[Request], key: str | None) -> list[Change]:
@@ -60,8 +60,7 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
             await expire_locks(db, overdue)
             continue
         steps = [_decide(request, situation) for request in requests]
-        not_mapped_by = None if who.allow_self_checking else user.id
-        proposal = _Proposal(steps, user.id, situation.revision, key, retry.fingerprint.hex(), not_mapped_by)
+        proposal = _Proposal(steps, user.id, situation.revision, key, retry.fingerprint.hex())
         if kind is ActionKind.SPLIT:
             rows = await _append_split(db, situation.tasks[numbers[0]], proposal)
         else:
@@ -117,7 +116,7 @@ def _checked_numbers(requests: Sequence[Request]) -> list[int]:
     numbers: list[int] = []
     for request in requests:
         if request.text is not None:
-            checked_text(request.text, "text", MAX_COMMENT, required=request.kind is ActionKind.COMMENT)
+            checked_text(request.text, "text", MAX_COMMENT, required=has(request.kind, Trait.REMARK))
         if request.task in numbers:
             raise Refusal(ErrorCode.INVALID_INPUT, f"Task {request.task} is named twice.", "tasks", request.task)
         if request.task is not None:

@@ -26,14 +26,7 @@ _MOVES = {
     BulkChange.RESET: ("(state <> 'TO_MAP' OR outcome_kind = 'BAD')", "TO_MAP"),
 }
 
-# Whether the mapping that the task rested on at position {0} was the user's. A reset clears the ground.
-_RESTS_ON_USER = """(
-    SELECT actor_id = :user AND kind <> 'SET_STATE' FROM outcomes m
-    WHERE task_id = h.task_id AND position <= {0}
-      AND (kind IN ('FINISH', 'UNMAPPABLE') OR kind = 'SET_STATE' AND state = 'TO_MAP')
-      AND NOT EXISTS (SELECT FROM actions u WHERE u.task_id = m.task_id AND undoes = m.position AND position <= {0})
-    ORDER BY position DESC LIMIT 1
-)"""
+_RESTS_ON_USER = "(SELECT mapper_id = :user FROM task_mapper(h.task_id, {0}))"
 
 # What the user mapped has to be mapped again. Elsewhere the last word of anyone else holds once more,
 # also where the user undid it, unless that word was about the user's own mapping.
@@ -41,8 +34,8 @@ _REVERTED = f"""
     SELECT number, position, target FROM task_heads h, LATERAL (
         SELECT CASE WHEN {_RESTS_ON_USER.format("h.position")} THEN 'TO_MAP' ELSE coalesce((
             SELECT CASE WHEN {_RESTS_ON_USER.format("o.position")} THEN 'TO_MAP' ELSE state END
-            FROM outcomes o
-            WHERE task_id = h.task_id AND actor_id IS DISTINCT FROM :user AND NOT EXISTS (
+            FROM actions o
+            WHERE is_outcome(kind) AND task_id = h.task_id AND actor_id IS DISTINCT FROM :user AND NOT EXISTS (
                 SELECT FROM actions u WHERE u.task_id = o.task_id AND undoes = o.position AND actor_id <> :user
             )
             ORDER BY position DESC LIMIT 1
@@ -62,7 +55,7 @@ async def change_all_tasks(
     chosen, target = _MOVES[change]
     moves = f"SELECT number, position, '{target}' AS target FROM task_heads WHERE {_LIVE_TASKS} AND {chosen}"
     retry = Retry.of(manager.id, key, "all", project, enum_value("BulkChange", change))
-    return await _set_states(db, manager, project, moves, retry)
+    return await _set_states(db, manager, project, moves, change, retry)
 
 
 async def revert_user(db: Database, manager: User, project: int, user: int, *, key: str | None = None) -> int:
@@ -70,20 +63,22 @@ async def revert_user(db: Database, manager: User, project: int, user: int, *, k
     if not await get_users(db, [user]):
         raise no_such_user()
     retry = Retry.of(manager.id, key, "revert", project, user)
-    return await _set_states(db, manager, project, _REVERTED, retry, user=user)
+    return await _set_states(db, manager, project, _REVERTED, "REVERT", retry, user=user)
 
 
-async def _set_states(db: Database, manager: User, project: int, moves: str, retry: Retry, **params: int) -> int:
+async def _set_states(
+    db: Database, manager: User, project: int, moves: str, bulk: str, retry: Retry, **params: int
+) -> int:
     statement = text(f"""
         SELECT count(*), write_steps(:project, array_agg(
             ROW(:manager, number, 'SET_STATE', CAST(target AS task_state), position, NULL, NULL, NULL, NULL)::step
             ORDER BY number
-        ))
+        ), :bulk)
         FROM ({moves}) moves HAVING count(*) > 0
     """)
     async with managing(db, manager, project) as transaction:
         if earlier := await retry.earlier_result(transaction):
             return earlier[0]
-        count = int(await transaction.value(statement, project=project, manager=manager.id, **params) or 0)
+        count = int(await transaction.value(statement, project=project, manager=manager.id, bulk=bulk, **params) or 0)
         await retry.remember(transaction, [count])
         return count

@@ -25,7 +25,7 @@ TOTALS = Derived(
            count(*) FILTER (WHERE resting_state = 'TO_CHECK'),
            count(*) FILTER (WHERE resting_state = 'DONE'),
            count(*) FILTER (WHERE resting_state = 'UNMAPPABLE'),
-           count(*) FILTER (WHERE is_checkable(state, outcome_kind))
+           count(*) FILTER (WHERE checkable)
     FROM task_states WHERE {_IN_PROJECT} GROUP BY project_id
     """,
 )

@@ -9,7 +9,8 @@ from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, func, litera
 from db.access.rights import visible_to
 from db.core.engine import AnyRow, Runner, plus_zero
 from db.core.paging import PARENT, Listing, cursor_kind
-from db.mapping.model import Action, ActionKind, action_from
+from db.mapping.kinds import ActionKind
+from db.mapping.model import Action, action_from
 from db.mapping.tables import action_texts, actions, project_totals
 
 _TEXT = select(action_texts.c.text).where(

@@ -2,36 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
-
-class TaskState(StrEnum):
-    """The order is fixed: a packed snapshot holds indexes into it."""
-
-    TO_MAP = "TO_MAP"
-    LOCKED_FOR_MAPPING = "LOCKED_FOR_MAPPING"
-    TO_CHECK = "TO_CHECK"
-    LOCKED_FOR_CHECKING = "LOCKED_FOR_CHECKING"
-    DONE = "DONE"
-    UNMAPPABLE = "UNMAPPABLE"
-    SPLIT = "SPLIT"
-
-
-class ActionKind(StrEnum):
-    MAP = "MAP"
-    FINISH = "FINISH"
-    CHECK = "CHECK"
-    GOOD = "GOOD"
-    BAD = "BAD"
-    RELEASE = "RELEASE"
-    EXTEND = "EXTEND"
-    EXPIRE = "EXPIRE"
-    UNMAPPABLE = "UNMAPPABLE"
-    SPLIT = "SPLIT"
-    UNDO = "UNDO"
-    COMMENT = "COMMENT"
-    SET_STATE = "SET_STATE"
+from db.mapping.kinds import ActionKind, Trait, has
+from db.mapping.states import TaskState
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +44,7 @@ class Task:
 
     @property
     def checked_by(self) -> int | None:
-        if self.outcome and self.outcome.kind in (ActionKind.GOOD, ActionKind.BAD):
+        if self.outcome and has(self.outcome.kind, Trait.VERDICT):
             return self.outcome.by
         return None
 

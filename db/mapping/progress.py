@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from db.core.engine import Runner, among
+from db.core.engine import AnyRow, Runner, among
 from db.mapping.tables import project_totals
 
 
@@ -23,17 +23,30 @@ class Progress:
         return self.to_map + self.to_check + self.done + self.unmappable
 
     @property
+    def mappable(self) -> int:
+        return self.total - self.unmappable
+
+    @property
+    def mapped(self) -> int:
+        return self.to_check + self.done
+
+    @property
     def percent_mapped(self) -> float:
-        return self._percent(self.to_check + self.done)
+        return percent(self.mapped, self.mappable)
 
     @property
     def percent_done(self) -> float:
-        return self._percent(self.done)
+        return percent(self.done, self.mappable)
 
-    def _percent(self, count: int) -> float:
-        return 100 * count / (self.total - self.unmappable) if count else 0.0
+
+def percent(counted: int, mappable: int) -> float:
+    return 100 * counted / mappable if counted else 0.0
+
+
+def progress_from(row: AnyRow) -> Progress:
+    return Progress(row.to_map, row.to_check, row.done, row.unmappable)
 
 
 async def get_progress(db: Runner, projects: Sequence[int]) -> dict[int, Progress]:
     rows = await db.rows(select(project_totals).where(among(project_totals.c.project_id, projects)))
-    return {row.project_id: Progress(row.to_map, row.to_check, row.done, row.unmappable) for row in rows}
+    return {row.project_id: progress_from(row) for row in rows}

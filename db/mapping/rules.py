@@ -3,23 +3,18 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from db.access.rights import ProjectStatus, Rights, require_taking_part
+from db.access.rights import ProjectStatus, Rights
 from db.core.errors import ErrorCode, Refusal
-from db.mapping.model import ActionKind, Lock, Task, TaskState
+from db.mapping.kinds import KINDS, ActionKind, Trait, has, kinds_with
+from db.mapping.model import Lock, Task
+from db.mapping.states import TaskState
 
 MAX_BATCH = 100
 MAX_SPLIT_DEPTH = 4
 MAX_LOCK_PERIODS = 4
 """With all its extensions, a lock lasts at most this many times the project's lock time."""
 
-LOCKING = {ActionKind.MAP: TaskState.LOCKED_FOR_MAPPING, ActionKind.CHECK: TaskState.LOCKED_FOR_CHECKING}
-_REQUESTABLE = [kind for kind in ActionKind if kind not in (ActionKind.EXPIRE, ActionKind.SET_STATE)]
-_NEEDS_LOCK_FOR = {
-    ActionKind.FINISH: TaskState.LOCKED_FOR_MAPPING,
-    ActionKind.UNMAPPABLE: TaskState.LOCKED_FOR_MAPPING,
-    ActionKind.GOOD: TaskState.LOCKED_FOR_CHECKING,
-    ActionKind.BAD: TaskState.LOCKED_FOR_CHECKING,
-}
+_REQUESTED = kinds_with(Trait.REQUESTED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +23,6 @@ class Participant:
 
     user: int
     rights: Rights
-    status: ProjectStatus
     lock_seconds: int
     allow_self_checking: bool
     holds_lock: bool
@@ -67,14 +61,15 @@ def expire(task: Task) -> Step:
 
 
 def admit(kind: ActionKind, who: Participant) -> None:
-    """The part of the rules that is the same for every task."""
-    require_taking_part(who.rights)
-    if who.status is not ProjectStatus.PUBLISHED:
-        status = "a draft. Publish it first" if who.status is ProjectStatus.DRAFT else "archived"
-        raise Refusal(ErrorCode.WRONG_STATE, f"The project is {status}.", "project")
-    if kind is ActionKind.MAP and not who.rights.may_map:
+    """The part of the rules that is the same for every task. For locks, access.sql says the same."""
+    who.rights.require_taking_part()
+    if who.rights.status is ProjectStatus.DRAFT:
+        raise Refusal(ErrorCode.WRONG_STATE, "The project is a draft. Publish it first.", "project")
+    who.rights.require_not_archived()
+    lock = KINDS[kind].leaves
+    if lock is TaskState.LOCKED_FOR_MAPPING and not who.rights.may_map:
         raise Refusal(ErrorCode.FORBIDDEN, "Only the project's mappers may map here. Ask to join.")
-    if kind is ActionKind.CHECK and not who.rights.may_check:
+    if lock is TaskState.LOCKED_FOR_CHECKING and not who.rights.may_check:
         raise Refusal(ErrorCode.FORBIDDEN, "Only the project's checkers may check here. Ask to join.")
     if not (who.rights.may_map or who.rights.may_check):
         raise Refusal(ErrorCode.FORBIDDEN, "Only the project's members may work here. Ask to join.")
@@ -85,18 +80,18 @@ def decide_pick(kind: ActionKind, who: Participant) -> Step:
     admit(kind, who)
     if who.holds_lock:
         raise Refusal(ErrorCode.ALREADY_HOLDING_LOCK, "You already hold a lock. Finish or release it first.")
-    return Step(None, kind, LOCKING[kind], None, hold_seconds=who.lock_seconds)
+    return Step(None, kind, KINDS[kind].leaves, None, hold_seconds=who.lock_seconds)
 
 
 def decide(request: Request, task: Task, who: Participant, *, lapsed: bool = False) -> Step:
     """`task` has no overdue lock. `lapsed` says that the user's last lock on it expired."""
     kind = request.kind
-    if kind in LOCKING:
+    if has(kind, Trait.TAKES_LOCK):
         step = decide_pick(kind, who)
-        _require_available(kind, task, who)
+        _require_available(step.state, task, who)
         return replace(step, task=task.number, previous=task.position)
     admit(kind, who)
-    if kind is ActionKind.COMMENT:
+    if has(kind, Trait.REMARK):
         return Step(task.number, kind, None, None, text=request.text)
     if kind is ActionKind.UNDO:
         return _undo(request, task, who)
@@ -112,7 +107,7 @@ def allowed_actions(task: Task, who: Participant) -> list[ActionKind]:
     if is_overdue(task, who.now):
         task = replace(task, state=task.resting_state, lock=None)
     allowed: list[ActionKind] = []
-    for kind in _REQUESTABLE:
+    for kind in _REQUESTED:
         try:
             decide(Request(kind, task.number), task, who)
         except Refusal:
@@ -121,26 +116,30 @@ def allowed_actions(task: Task, who: Participant) -> list[ActionKind]:
     return allowed
 
 
+def is_checkable(task: Task) -> bool:
+    """A verdict that leaves a task unmappable has confirmed that it is. states.sql says the same."""
+    confirmed = task.outcome is not None and has(task.outcome.kind, Trait.VERDICT)
+    return task.state is TaskState.TO_CHECK or (task.state is TaskState.UNMAPPABLE and not confirmed)
+
+
+def is_own_work(task: Task, who: Participant) -> bool:
+    """Whether the ban on checking one's own work keeps them from the task. states.sql says the same."""
+    return task.mapped_by == who.user and not who.allow_self_checking
+
+
 def _state_after(kind: ActionKind, task: Task) -> TaskState:
-    return {
-        ActionKind.FINISH: TaskState.TO_CHECK,
-        ActionKind.UNMAPPABLE: TaskState.UNMAPPABLE,
-        ActionKind.GOOD: TaskState.UNMAPPABLE if task.resting_state is TaskState.UNMAPPABLE else TaskState.DONE,
-        ActionKind.BAD: TaskState.TO_MAP,
-        ActionKind.RELEASE: task.resting_state,
-        ActionKind.SPLIT: TaskState.SPLIT,
-    }[kind]
+    if kind is ActionKind.GOOD and task.resting_state is TaskState.UNMAPPABLE:
+        return TaskState.UNMAPPABLE
+    return KINDS[kind].leaves or task.resting_state
 
 
-def _require_available(kind: ActionKind, task: Task, who: Participant) -> None:
-    if kind is ActionKind.MAP:
+def _require_available(lock: TaskState | None, task: Task, who: Participant) -> None:
+    if lock is TaskState.LOCKED_FOR_MAPPING:
         if task.state is not TaskState.TO_MAP:
             raise _wrong_state(task, "cannot be mapped")
-        return
-    confirmed = task.outcome is not None and task.outcome.kind is ActionKind.GOOD
-    if task.state not in (TaskState.TO_CHECK, TaskState.UNMAPPABLE) or confirmed:
+    elif not is_checkable(task):
         raise _wrong_state(task, "does not wait for a check")
-    if task.mapped_by == who.user and not who.allow_self_checking:
+    elif is_own_work(task, who):
         raise _refuse(ErrorCode.OWN_WORK, task, "is your own work, so someone else has to check it")
 
 
@@ -152,7 +151,7 @@ def _require_lock(kind: ActionKind, task: Task, who: Participant, lapsed: bool) 
         if lock is None:
             raise _wrong_state(task, "has to be locked first")
         raise _refuse(ErrorCode.NOT_LOCK_HOLDER, task, "is locked by someone else")
-    if task.state is not _NEEDS_LOCK_FOR.get(kind, task.state):
+    if KINDS[kind].needs not in (None, task.state):
         raise _wrong_state(task, f"does not take {kind}")
     return lock
 
@@ -176,7 +175,8 @@ def _undo(request: Request, task: Task, who: Participant) -> Step:
     outcome = task.outcome
     if task.lock is not None or task.state is TaskState.SPLIT:
         raise _wrong_state(task, "cannot be undone")
-    if outcome is None or (task.state is TaskState.TO_MAP and outcome.kind is not ActionKind.BAD):
+    # Of the ways back to TO_MAP, only a checker's verdict can be undone.
+    if outcome is None or not has(outcome.kind, Trait.VERDICT if task.state is TaskState.TO_MAP else Trait.UNDOABLE):
         raise _wrong_state(task, "has nothing to undo")
     if request.undoes not in (None, outcome.position):
         raise _refuse(ErrorCode.WRONG_STATE, task, f"has moved on: the action to undo is {outcome.position}")

@@ -7,13 +7,13 @@ from typing import Any
 
 from sqlalchemy import text
 
-from db.access.rights import ProjectStatus, Rights, Role, no_such_project
+from db.access.rights import no_such_project, rights_from
 from db.core.engine import Database, Runner
 from db.core.task_ids import task_id
 from db.mapping.model import Task, task_from
 from db.mapping.rules import Participant
 
-_STANDINGS = text("SELECT to_json(s) FROM standings(:user) s WHERE project_id = ANY (:projects)")
+_PARTICIPATION = text("SELECT to_json(s) FROM participation(:user) s WHERE project_id = ANY (:projects)")
 _SITUATIONS = "SELECT read_situations(CAST(%(items)s AS json))"
 
 
@@ -49,26 +49,10 @@ async def read_situation(db: Database, user: int, project: int, numbers: Sequenc
 
 
 async def get_participants(db: Runner, user: int, projects: Sequence[int]) -> dict[int, Participant]:
-    rows = await db.values(_STANDINGS, user=user, projects=list(projects))
+    rows = await db.values(_PARTICIPATION, user=user, projects=list(projects))
     return {row["project_id"]: _participant_from(user, row) for row in rows}
 
 
 def _participant_from(user: int, row: dict[str, Any]) -> Participant:
-    rights = Rights(
-        row["role"] and Role[row["role"]],
-        row["is_member"],
-        row["manages"],
-        row["appointed_checker"],
-        row["may_map"],
-        row["may_check"],
-        row["may_take_part"],
-    )
-    return Participant(
-        user,
-        rights,
-        ProjectStatus[row["status"]],
-        row["lock_seconds"],
-        row["allow_self_checking"],
-        row["holds_lock"],
-        datetime.fromisoformat(row["now"]),
-    )
+    now = datetime.fromisoformat(row["now"])
+    return Participant(user, rights_from(row), row["lock_seconds"], row["allow_self_checking"], row["holds_lock"], now)

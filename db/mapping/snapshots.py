@@ -7,7 +7,7 @@ from datetime import datetime
 from db.access.rights import no_such_project
 from db.accounts.users import User
 from db.core.engine import Runner, array_text
-from db.mapping.model import TaskState
+from db.mapping.states import TaskState
 
 _STATES = list(TaskState)
 _DIGIT = "CASE state " + " ".join(f"WHEN '{state}' THEN '{i}'" for i, state in enumerate(_STATES)) + " END"

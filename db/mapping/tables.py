@@ -5,7 +5,8 @@ from sqlalchemy import BigInteger, Boolean, Column, DateTime, Enum, Integer, Tab
 from sqlalchemy.dialects.postgresql import JSONB
 
 from db.core.engine import metadata
-from db.mapping.model import ActionKind, TaskState
+from db.mapping.kinds import ActionKind
+from db.mapping.states import TaskState
 
 _STATE = Enum(TaskState, name="task_state")
 _KIND = Enum(ActionKind, name="action_kind")
@@ -41,6 +42,7 @@ actions = Table(
     Column("previous", Integer),
     Column("undoes", Integer),
     Column("expires_at", DateTime(timezone=True)),
+    Column("bulk", Text),
 )
 
 action_texts = Table(
@@ -70,6 +72,7 @@ task_heads = Table(
     Column("outcome_kind", _KIND),
     Column("outcome_by", Integer),
     Column("state_before_outcome", _STATE),
+    Column("checkable", Boolean),
     Column("priority", Boolean),
 )
 

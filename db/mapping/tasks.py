@@ -13,7 +13,8 @@ from db.core.paging import PARENT, Listing, cursor_kind
 from db.geometry.spatial import JsonText, as_geojson, as_json_text, meets_box
 from db.geometry.tasks.split import Tile
 from db.locations.filters import tasks_in
-from db.mapping.model import Task, TaskState, task_from
+from db.mapping.model import Task, task_from
+from db.mapping.states import TaskState
 from db.mapping.tables import task_heads, tasks
 
 _HEAD = func.to_json(task_heads.table_valued(), type_=JSON)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from db.accounts.users import User
 from db.core.engine import Database
 from db.mapping.append import perform
-from db.mapping.model import ActionKind, Change, Task
+from db.mapping.kinds import ActionKind
+from db.mapping.model import Change, Task
 from db.mapping.rules import Request
 from db.mapping.tasks import get_children
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import delete, select
 
+from db.access.rights import require_managing
 from db.accounts.tables import retry_keys, sign_in_codes, tokens
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
 from db.core.engine import Database
@@ -14,7 +15,6 @@ from db.mapping.tables import action_texts
 from db.notifications.mail.addresses import forget_address
 from db.notifications.tables import notifications
 from db.notifications.triggers.tables import trigger_subscriptions, triggers
-from db.projects.manage import require_managing
 from db.projects.tables import join_requests, members, project_blocks
 from db.talk.messages.mailbox import delete_copies
 from db.talk.messages.tables import folders, message_copies

@@ -7,7 +7,7 @@ from sqlalchemy import text
 
 from db.core.engine import AnyRow, Database, Transaction
 from db.core.task_ids import task_id
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
 from db.notifications.following import sweep_batches
 from db.notifications.mentions import people_named
 from db.notifications.notifications import Notice, NotificationKind, notify

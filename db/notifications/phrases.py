@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
 
 NAMED_TASKS = 10
 

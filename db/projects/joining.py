@@ -7,14 +7,14 @@ from enum import StrEnum
 from sqlalchemy import delete, or_, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
-from db.access.rights import Role, access, require_rights, require_taking_part
+from db.access.rights import Role, access, require_rights
 from db.accounts.users import User
 from db.core.engine import AnyRow, Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import share_project
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.text import MAX_COMMENT, checked_text
-from db.projects.manage import managing, require_not_archived
+from db.projects.manage import managing
 from db.projects.members import appoint
 from db.projects.tables import join_requests
 
@@ -60,8 +60,8 @@ async def request_to_join(db: Database, user: User, project: int, role: Role, wo
     async with db.transaction() as transaction:
         await share_project(transaction, project)
         rights = await require_rights(transaction, user.id, project)
-        require_taking_part(rights)
-        await require_not_archived(transaction, project)
+        rights.require_taking_part()
+        rights.require_not_archived(with_advice=True)
         if rights.role and _RANK.index(rights.role) >= _RANK.index(role):
             raise Refusal(ErrorCode.WRONG_STATE, f"You are a {rights.role.lower()} here already.", "role")
         own = {"project_id": project, "user_id": user.id}

@@ -5,10 +5,9 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import func, select, text, update
 
-from db.access.rights import ProjectStatus, require_rights
+from db.access.rights import require_managing
 from db.accounts.users import User
-from db.core.engine import Database, Runner, Transaction
-from db.core.errors import ErrorCode, Refusal
+from db.core.engine import Database, Transaction
 from db.core.locks import hold_project
 from db.core.signals import Signal, send_signal
 from db.projects.tables import projects
@@ -19,17 +18,11 @@ _RELEASE_FORFEITED = text("""
     ))
     FROM task_heads h
     WHERE project_id = :project AND holder_id IS NOT NULL AND NOT EXISTS (
-        SELECT FROM project_access(h.holder_id) a JOIN projects p ON p.id = a.project_id
-        WHERE p.id = :project AND p.status = 'PUBLISHED'
-          AND CASE h.state WHEN 'LOCKED_FOR_MAPPING' THEN a.may_map ELSE a.may_check END
+        SELECT FROM project_access(h.holder_id) a
+        WHERE a.project_id = :project AND may_hold_lock(h.state, status, may_map, may_check)
     )
     HAVING count(*) > 0
 """)
-
-
-async def require_managing(db: Runner, user: User, project: int) -> None:
-    if not (await require_rights(db, user.id, project)).manages:
-        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
 
 
 @asynccontextmanager
@@ -51,12 +44,7 @@ async def managing(
     # Asked before the wait, so that an outsider cannot hold the project up, and again after it.
     await require_managing(db, manager, project)
     async with changing(db, manager, project) as transaction:
-        await require_managing(transaction, manager, project)
+        rights = await require_managing(transaction, manager, project)
         if not even_archived:
-            await require_not_archived(transaction, project)
+            rights.require_not_archived(with_advice=True)
         yield transaction
-
-
-async def require_not_archived(transaction: Transaction, project: int) -> None:
-    if await transaction.value(select(projects.c.status).where(projects.c.id == project)) == ProjectStatus.ARCHIVED:
-        raise Refusal(ErrorCode.WRONG_STATE, "The project is archived. Publish it again to change it.", "project")

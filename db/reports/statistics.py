@@ -14,7 +14,7 @@ from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import PARENT, Listing, cursor_kind
-from db.mapping.progress import Progress
+from db.mapping.progress import Progress, progress_from
 from db.reports.tables import day_reports, statistics_opt_outs, task_reports, user_reports
 
 
@@ -106,7 +106,7 @@ def list_days() -> Listing[Day]:
     return Listing(
         select(day_reports).where(day_reports.c.project_id == PARENT),
         [day_number],
-        lambda row: Day(row.day, Progress(row.to_map, row.to_check, row.done, row.unmappable)),
+        lambda row: Day(row.day, progress_from(row)),
     )
 
 

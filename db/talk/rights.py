@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select
 
-from db.access.rights import require_rights
+from db.access.rights import Rights, require_rights, rights_from
 from db.accounts.users import User
 from db.core.engine import Database, Runner, Transaction
 from db.core.errors import ErrorCode, Refusal
@@ -16,29 +16,19 @@ from db.core.signals import Signal, send_signal
 
 
 @dataclass(frozen=True, slots=True)
-class TalkRights:
-    """A member, or an admin, in one project."""
+class TalkRights(Rights):
+    """The rights of a member, or of an admin, with what decides which messages and topics are open to them."""
 
-    project_id: int
-    is_member: bool
-    manages: bool
     audience: str
     messages: bool
     forums: bool
-    archived: bool
-
-    def require_manager(self) -> None:
-        if not self.manages:
-            raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
-
-    def require_not_archived(self) -> None:
-        if self.archived:
-            raise Refusal(ErrorCode.WRONG_STATE, "The project is archived.", "project")
 
 
 def talk_rights(viewer: int | ColumnElement[int] | None) -> TableValuedAlias:
     """A table of the viewer's TalkRights in each project where they have one. It builds on the one access rule."""
-    return func.talk_access(cast(viewer, Integer)).table_valued(*(field.name for field in fields(TalkRights)))
+    return func.talk_access(cast(viewer, Integer)).table_valued(
+        "project_id", *(field.name for field in fields(TalkRights))
+    )
 
 
 async def require_talk_rights(db: Runner, user: User, project: int, tool: Literal["messages", "forums"]) -> TalkRights:
@@ -49,7 +39,9 @@ async def require_talk_rights(db: Runner, user: User, project: int, tool: Litera
         raise Refusal(ErrorCode.FORBIDDEN, f"The project's {tool} are for its members.")
     if not getattr(row, tool):
         raise Refusal(ErrorCode.WRONG_STATE, f"The project has its {tool} turned off.", "project")
-    return TalkRights(*row)
+    return TalkRights(
+        **asdict(rights_from(row._mapping)), audience=row.audience, messages=row.messages, forums=row.forums
+    )
 
 
 @asynccontextmanager

@@ -9,8 +9,8 @@ from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable, Refusal
 from db.mapping import workflow
 from db.mapping.bulk import BulkChange, change_all_tasks
-from db.mapping.model import TaskState
 from db.mapping.progress import get_progress
+from db.mapping.states import TaskState
 from db.mapping.tasks import get_locks
 from server.demo.scene import Scene
 

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from typing import TypeAlias
 
 from db.importing.past import PastAction
-from db.mapping.model import ActionKind, TaskState
-from db.mapping.rules import LOCKING
+from db.mapping.kinds import KINDS, ActionKind, Trait, has
+from db.mapping.states import TaskState
 from server.importing.replies import Row, Status
 
 # What a row and its copies share. Their ids differ.
@@ -113,7 +113,7 @@ class _Task:
 
     def lock(self, index: int, row: Row, at: datetime) -> None:
         kind = _LOCKS[row.action]
-        state = LOCKING[kind]
+        state = KINDS[kind].leaves or self.resting
         if row.action.startswith("EXTENDED") and (held := self._held_by(row.action_by, at)):
             kind, state = ActionKind.EXTEND, held.state
             self._write_lock(held, at)
@@ -154,7 +154,7 @@ class _Task:
     def _kind_of_change(self, status: str, held: _Lock | None) -> ActionKind:
         """The source writes an undo like any other change, which would make a checker the mapper."""
         work = _WORK.get(status)
-        maps = work in (ActionKind.FINISH, ActionKind.UNMAPPABLE)
+        maps = work is not None and has(work, Trait.MAPPING)
         # The oldest histories know only the mapping lock, for checkers too.
         if held and not (maps and held.state is TaskState.LOCKED_FOR_CHECKING):
             return work or ActionKind.SET_STATE

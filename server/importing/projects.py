@@ -15,7 +15,8 @@ from db.geometry.formats.geojson import read_geojson
 from db.geometry.tasks.split import DEEPEST_ZOOM
 from db.geometry.tiles import Tile, north_edge, west_edge
 from db.importing.past import PastAction, PastProject, PastTask
-from db.mapping.model import ActionKind, TaskState
+from db.mapping.kinds import ActionKind
+from db.mapping.states import TaskState
 from db.projects.settings import DEFAULT_LOCK_SECONDS, MAX_LOCK_SECONDS, ProjectSettings, checked_settings
 from server.importing.histories import RowKey, is_known, missing_state, translate_history, without_copies
 from server.importing.replies import ProjectReply, TaskProperties, TaskReply

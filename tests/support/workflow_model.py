@@ -32,7 +32,8 @@ class ModelTask:
 
     @property
     def mapper(self):
-        return next((word.by for word in self.standing[::-1] if word.kind in ("FINISH", "UNMAPPABLE")), None)
+        last = next((word for word in self.standing[::-1] if word.kind in ("FINISH", "UNMAPPABLE", "RESET")), None)
+        return last.by if last and last.kind != "RESET" else None
 
     @property
     def checker(self):
@@ -107,7 +108,7 @@ class Model:
                 "BAD": {"TO_CHECK": "TO_MAP", "DONE": "TO_MAP"},
             }[change].get(task.resting)
 
-        return self._set_states(target)
+        return self._set_states(target, resets=change == "RESET")
 
     def revert(self, user):
         """For a user who can undo only their own work."""
@@ -120,8 +121,8 @@ class Model:
 
         return self._set_states(target)
 
-    def _set_states(self, target):
+    def _set_states(self, target, resets=True):
         moves = [(task, state) for task in self.tasks.values() if (state := target(task))]
         for task, state in moves:
-            task.settle("SET_STATE", "boss", state)
+            task.settle("RESET" if resets and state == "TO_MAP" else "SET_STATE", "boss", state)
         return len(moves)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 import psycopg
 import sqlalchemy
@@ -15,7 +15,7 @@ from psycopg.sql import SQL, Identifier
 from db.admin.backups import archive, catalog
 from db.admin.backups.archive import Contents, Progress, SavedTable
 from db.admin.backups.saving import save
-from db.admin.migrate import changing_schema, current_revision, known_revisions, upgrade
+from db.admin.migrate import changing_schema, current_revision, driver_of, known_revisions, upgrade, upgrade_tables
 from db.admin.opening import DatabaseSettings, reachable_database
 from db.core.errors import SetupError
 
@@ -51,7 +51,7 @@ def restore(settings: DatabaseSettings, path: Path, progress: Progress = lambda 
 
 
 def _restore(connection: sqlalchemy.Connection, file: IO[bytes], revision: str, progress: Progress) -> Restored:
-    driver = _driver(connection)
+    driver = driver_of(connection)
     catalog.prepare_session(driver)
     # First without locks, so that a mistaken restore holds nobody up.
     _refuse_data(driver)
@@ -64,10 +64,6 @@ def _restore(connection: sqlalchemy.Connection, file: IO[bytes], revision: str, 
         restored = _load_and_upgrade(connection, file, revision, progress)
     driver.execute(SQL("ANALYZE {}").format(catalog.listed(catalog.tables(driver))))
     return restored
-
-
-def _driver(connection: sqlalchemy.Connection) -> psycopg.Connection:
-    return cast(psycopg.Connection, connection.connection.driver_connection)
 
 
 def _refuse_data(driver: psycopg.Connection) -> None:
@@ -102,15 +98,15 @@ def _lock_tables(driver: psycopg.Connection) -> None:
 def _load_and_upgrade(
     connection: sqlalchemy.Connection, file: IO[bytes], revision: str, progress: Progress
 ) -> Restored:
-    upgrade(connection, revision)
-    restored = _load(_driver(connection), file, progress)
+    upgrade_tables(connection, revision)
+    restored = _load(driver_of(connection), file, progress)
     upgrade(connection)
     return restored
 
 
 def _load_into_newer(connection: sqlalchemy.Connection, file: IO[bytes], revision: str, progress: Progress) -> Restored:
     """Migrations only run forwards, so the backup is upgraded in a schema that is never committed."""
-    driver = _driver(connection)
+    driver = driver_of(connection)
     upgrade(connection)
     with tempfile.TemporaryFile() as upgraded:
         with driver.transaction(force_rollback=True):

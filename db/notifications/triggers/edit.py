@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
-from db.access.rights import Rights, require_rights, require_taking_part
+from db.access.rights import Rights, require_rights
 from db.accounts.tables import users
 from db.accounts.users import User, require_user
 from db.core.engine import AnyRow, Database, Transaction
@@ -15,11 +15,11 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.text import checked_line
 from db.locations.tables import locations
 from db.mapping.history import log_position
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
+from db.mapping.progress import progress_from
 from db.mapping.tables import project_totals
 from db.notifications.triggers.tables import trigger_subscriptions, triggers
-from db.notifications.triggers.triggers import SWEEP, Condition, ProgressMeasure, Trigger, require_trigger
-from db.projects.manage import require_not_archived
+from db.notifications.triggers.triggers import SWEEP, Condition, Trigger, require_trigger
 from db.work.sweeps import hold_sweep
 
 # For each user in each project, so that a project which they can no longer see uses up nothing.
@@ -34,8 +34,8 @@ async def create_trigger(
     own = {"project_id": project, "owner_id": owner.id}
     name = checked_line(name, "name")
     _check(condition)
-    async with _holding_sweep(db, owner, project) as (transaction, _):
-        await require_not_archived(transaction, project)
+    async with _holding_sweep(db, owner, project) as (transaction, rights):
+        rights.require_not_archived(with_advice=True)
         await _require_subjects(transaction, condition)
         if await transaction.value(select(func.count()).select_from(triggers).filter_by(**own)) >= MAX_TRIGGERS:
             raise Refusal(ErrorCode.TOO_LARGE, f"You have {MAX_TRIGGERS} triggers in this project, which is the limit.")
@@ -75,12 +75,13 @@ async def delete_trigger(db: Database, user: User, id: int) -> None:
 async def _holding_sweep(db: Database, user: User, project: int) -> AsyncIterator[tuple[Transaction, Rights]]:
     """Holds the sweep, so that it cannot pass an action that a new trigger or subscription has to see."""
     # Asked before the wait, so that an outsider cannot hold the sweep up, and again after it.
-    require_taking_part(await require_rights(db, user.id, project))
+    (await require_rights(db, user.id, project)).require_taking_part()
     async with db.transaction() as transaction:
         await hold_sweep(transaction, SWEEP, project)
         # Anonymising the user either waits and erases what is written here, or has blocked them by now.
         await transaction.run(select(users.c.id).filter_by(id=user.id).with_for_update(read=True))
-        require_taking_part(rights := await require_rights(transaction, user.id, project))
+        rights = await require_rights(transaction, user.id, project)
+        rights.require_taking_part()
         yield transaction, rights
 
 
@@ -129,10 +130,11 @@ def _columns(condition: Condition, totals: AnyRow) -> dict[str, Any]:
     if condition.kinds:
         columns["kinds"] = [kind for kind in ActionKind if kind in condition.kinds]
     if threshold := condition.progress:
+        progress = progress_from(totals)
         columns |= {
             "measure": threshold.measure,
             "percent": threshold.percent,
-            "counted": totals.done + (totals.to_check if threshold.measure is ProgressMeasure.MAPPED else 0),
-            "mappable": totals.to_map + totals.to_check + totals.done,
+            "counted": threshold.measure.counted(progress),
+            "mappable": progress.mappable,
         }
     return columns

@@ -10,7 +10,8 @@ from sqlalchemy import text
 from db.core.engine import AnyRow, Transaction
 from db.core.locks import hold_counts
 from db.core.task_ids import task_id
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
+from db.mapping.progress import percent, progress_from
 from db.notifications.notifications import Notice, NotificationKind, notify
 from db.notifications.phrases import DEEDS, NAMED_TASKS, sentence, tasks_phrase
 from db.notifications.triggers.triggers import ProgressMeasure
@@ -91,10 +92,11 @@ async def _follow_progress(
     for trigger in triggers:
         counted, mappable, fired = trigger.counted, trigger.mappable, False
         for step in (step for step in steps if step.position > trigger.after_position):
-            was_below = not _reaches(counted, mappable, trigger.percent)
-            counted += step.mapped if trigger.measure == ProgressMeasure.MAPPED else step.done
-            mappable += step.mappable
-            if fired := was_below and _reaches(counted, mappable, trigger.percent):
+            was_below = percent(counted, mappable) < trigger.percent
+            change = progress_from(step)
+            counted += ProgressMeasure(trigger.measure).counted(change)
+            mappable += change.mappable
+            if fired := was_below and percent(counted, mappable) >= trigger.percent:
                 for news in _news_of(step, step.task_number, trigger.subscriptions, found):
                     news.percents[trigger.measure] = max(trigger.percent, news.percents.get(trigger.measure, 0))
                 break
@@ -103,10 +105,6 @@ async def _follow_progress(
     await hold_counts(transaction, [stretch.project])
     columns = map(list, zip(*advanced, strict=True))
     await transaction.run(_ADVANCE, **dict(zip(("ids", "counted", "mappable", "fired"), columns, strict=True)))
-
-
-def _reaches(counted: int, mappable: int, percent: int) -> bool:
-    return counted > 0 and 100 * counted >= percent * mappable
 
 
 def _span(stretch: Stretch, triggers: Sequence[AnyRow]) -> dict[str, int]:

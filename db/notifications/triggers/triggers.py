@@ -12,7 +12,8 @@ from db.access.rights import visible_to
 from db.core.engine import AnyRow, Runner
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import PARENT, Listing, cursor_kind
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
+from db.mapping.progress import Progress
 from db.notifications.triggers.tables import trigger_subscriptions, triggers
 
 SWEEP = "notifications"
@@ -21,6 +22,9 @@ SWEEP = "notifications"
 class ProgressMeasure(StrEnum):
     MAPPED = "MAPPED"
     DONE = "DONE"
+
+    def counted(self, progress: Progress) -> int:
+        return progress.mapped if self is ProgressMeasure.MAPPED else progress.done
 
 
 @dataclass(frozen=True, slots=True)

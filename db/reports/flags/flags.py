@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, and_, case, literal, select
+from sqlalchemy import ColumnElement, and_, case, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 
-from db.access.rights import require_rights, require_taking_part
+from db.access.rights import require_rights
 from db.accounts.users import User
 from db.core.engine import AnyRow, Database, Runner, among
 from db.core.errors import ErrorCode, Refusal
@@ -16,8 +16,6 @@ from db.core.locks import share_project
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.mapping.history import get_actions
 from db.mapping.rules import MAX_BATCH
-from db.mapping.tables import actions
-from db.projects.manage import require_not_archived
 from db.reports.flags.rules import FlagRule
 from db.reports.flags.tables import flag_dismissals, flags
 
@@ -42,8 +40,8 @@ class Flag:
 
 
 # Read from the log, so that an undo closes the flag at once and not with the next sweep.
-_UNDO = select(actions.c.position).where(actions.c.task_id == flags.c.task_id, actions.c.undoes == flags.c.position)
-_UNDONE = _UNDO.scalar_subquery().is_not(None)
+_STANDING = func.standing_outcomes(flags.c.task_id, func.end_of_time()).table_valued("position")
+_UNDONE = select(_STANDING).where(_STANDING.c.position == flags.c.position).correlate(flags).scalar_subquery().is_(None)
 _DISMISSED = flag_dismissals.c.dismissed_by.is_not(None)
 _HAS_STATUS = {
     FlagStatus.OPEN: and_(~_DISMISSED, ~_UNDONE),
@@ -81,10 +79,10 @@ async def dismiss_flags(db: Database, user: User, project: int, rule: FlagRule, 
     async with db.transaction() as transaction:
         await share_project(transaction, project)
         rights = await require_rights(transaction, user.id, project)
-        require_taking_part(rights)
+        rights.require_taking_part()
         if not rights.may_check:
             raise Refusal(ErrorCode.FORBIDDEN, "Only the project's checkers may dismiss flags.")
-        await require_not_archived(transaction, project)
+        rights.require_not_archived(with_advice=True)
         found = await _read(transaction, chosen)
         if missing := set(positions) - {flag.position for flag in found}:
             raise Refusal(ErrorCode.NOT_FOUND, f"Action {min(missing)} has no {rule} flag.", "positions")

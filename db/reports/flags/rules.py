@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
 
 
 class FlagRule(StrEnum):

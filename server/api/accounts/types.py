@@ -8,7 +8,7 @@ from db.accounts import tokens, users
 from db.accounts.users import Origin
 from db.core.paging import Key
 from db.mapping.history import list_user_history
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
 from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import doc, field, object_type

@@ -7,7 +7,8 @@ from db.accounts.users import Origin
 from db.core.errors import ErrorCode
 from db.geometry.tasks.layout import Layout
 from db.mapping.bulk import BulkChange
-from db.mapping.model import ActionKind, TaskState
+from db.mapping.kinds import ActionKind
+from db.mapping.states import TaskState
 from db.notifications.notifications import NotificationKind
 from db.projects.joining import JoinStatus
 from db.synoptic.ordering import SynopticColumn

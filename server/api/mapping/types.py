@@ -7,8 +7,9 @@ import strawberry
 from db.core.paging import Key
 from db.mapping import model, rules
 from db.mapping.history import list_task_history
-from db.mapping.model import ActionKind, TaskState
+from db.mapping.kinds import ActionKind
 from db.mapping.situation import get_participants
+from db.mapping.states import TaskState
 from db.mapping.tasks import get_children, get_shapes
 from server.api.accounts.types import User, load_optional_user, load_user
 from server.api.core.context import Info

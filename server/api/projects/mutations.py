@@ -5,14 +5,13 @@ from typing import cast
 
 import strawberry
 
-from db.access.rights import ProjectStatus
+from db.access.rights import ProjectStatus, require_managing
 from db.geometry.tasks.layout import Layout
 from db.mapping import bulk
 from db.mapping.bulk import BulkChange
 from db.moderation.erasing import redact_action
 from db.projects import edit
 from db.projects.create import create_project, require_creator
-from db.projects.manage import require_managing
 from db.projects.settings import DEFAULT_LOCK_SECONDS, ProjectSettings
 from server.api.accounts.types import user_number
 from server.api.core.areas import AreaInput

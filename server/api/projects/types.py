@@ -8,9 +8,10 @@ from db.access.rights import ProjectStatus
 from db.core.paging import Key
 from db.core.task_ids import task_id
 from db.mapping.history import get_actions, list_project_history
-from db.mapping.model import ActionKind, TaskState
+from db.mapping.kinds import ActionKind
 from db.mapping.progress import get_progress
 from db.mapping.snapshots import get_task_states
+from db.mapping.states import TaskState
 from db.mapping.tasks import get_tasks, list_tasks
 from db.projects import projects
 from server.api.accounts.types import User, load_user, user_number

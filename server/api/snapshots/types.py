@@ -3,7 +3,7 @@
 import strawberry
 
 from db.mapping import progress, snapshots
-from db.mapping.model import TaskState
+from db.mapping.states import TaskState
 from server.api.core.declare import copied, doc, object_type, priced
 
 

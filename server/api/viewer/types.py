@@ -4,7 +4,7 @@ import strawberry
 
 from db.accounts.tokens import Session, list_tokens
 from db.mapping.history import get_actions, list_user_history
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
 from db.mapping.rules import MAX_BATCH
 from db.mapping.tasks import get_locks, list_sent_back
 from db.synoptic.preferences import list_own_projects

@@ -14,7 +14,7 @@ from db import Database, DatabaseSettings, comment, connect, ensure_user, finish
 from db.accounts.sign_in import signing_secret
 from db.accounts.tokens import authenticate, issue_token
 from db.admin.backups import back_up, restore
-from db.admin.migrate import changing_schema, known_revisions, migrate, upgrade
+from db.admin.migrate import changing_schema, known_revisions, migrate, upgrade_tables
 from db.admin.verify import verify
 from db.core.errors import SetupError
 from db.talk.messages.sending import send_message
@@ -136,7 +136,7 @@ async def test_a_database_that_was_served_while_empty_is_accepted(database, targ
 
 def test_an_older_backup_is_upgraded_whether_or_not_the_database_is_migrated(empty_database_url, cluster_url, file):
     with changing_schema(empty_database_url) as connection:
-        upgrade(connection, "0006")
+        upgrade_tables(connection, "0006")
         connection.execute(
             text("""
             INSERT INTO users (name) VALUES ('Ana');

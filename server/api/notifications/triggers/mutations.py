@@ -2,7 +2,7 @@
 
 import strawberry
 
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
 from db.notifications.triggers import edit
 from db.notifications.triggers.triggers import Condition, ProgressMeasure, Threshold
 from server.api.accounts.types import user_number

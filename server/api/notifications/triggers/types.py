@@ -5,7 +5,7 @@ from datetime import datetime
 import strawberry
 
 from db.locations.locations import get_locations
-from db.mapping.model import ActionKind
+from db.mapping.kinds import ActionKind
 from db.notifications.triggers import triggers
 from db.notifications.triggers.triggers import ProgressMeasure
 from server.api.accounts.types import User, load_optional_user, load_user

@@ -1,0 +1,29 @@
+-- Who sees which posts, and which of them are new to whom. An audience is the members who have one role.
+
+CREATE OR REPLACE FUNCTION admits(roles text[], audience text) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN roles IS NULL OR audience = 'MANAGER' OR audience = ANY (roles);
+
+CREATE OR REPLACE VIEW topic_audiences AS
+SELECT f.project_id, t.forum_id, t.id AS topic_id, audience
+FROM topics t JOIN forums f ON f.id = t.forum_id,
+     (VALUES ('MEMBER'), ('MAPPER'), ('CHECKER'), ('MANAGER')) known (audience)
+WHERE admits(f.roles, audience) AND admits(t.roles, audience);
+
+-- Each approved post, once for each audience that sees it.
+CREATE OR REPLACE VIEW shown_posts AS
+SELECT a.*, p.id AS post_id, p.number, p.author_id, p.shown
+FROM topic_audiences a JOIN posts p ON p.topic_id = a.topic_id WHERE p.status = 'APPROVED';
+
+-- What "new" means. Ask it for one audience.
+CREATE OR REPLACE VIEW member_posts AS
+SELECT m.user_id, s.project_id, s.audience, s.forum_id, s.topic_id, s.post_id, s.number,
+       s.author_id <> m.user_id AND NOT s.shown @> m.joined_at AND (r.read @> s.number) IS NOT TRUE AS is_new
+FROM members m JOIN shown_posts s ON s.project_id = m.project_id
+LEFT JOIN topic_reads r ON r.user_id = m.user_id AND r.topic_id = s.topic_id;
+
+CREATE OR REPLACE FUNCTION may_see_post(viewer integer, post integer) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (
+        SELECT FROM shown_posts s JOIN talk_access(viewer) v USING (project_id, audience)
+        WHERE s.post_id = post AND v.forums
+    )
+$$;
