@@ -8,6 +8,7 @@ from sqlalchemy import text
 
 from db import Layout, create_project, ensure_user
 from db.admin.verify import repair_project, verify
+from db.core.locks import Lock, hold
 from db.core.task_ids import task_id
 from db.geometry.formats.geojson import read_geojson
 from db.locations import edit, index
@@ -212,7 +213,7 @@ async def test_a_project_that_commits_late_is_indexed(database, first_location):
 
 async def test_a_project_is_indexed_when_the_first_location_commits_late(database):
     async with database.transaction() as late:
-        await late.run(edit._TAKE_TURN)
+        await hold(late, Lock.LOCATION_LOADING)
         await new_project(database)
     assert await queued(database) == ["project"]
 
