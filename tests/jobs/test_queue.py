@@ -3,11 +3,14 @@ import asyncio
 import pytest
 from sqlalchemy import text
 
+from db.core.signals import Signal
 from db.work import oversight
 from db.work.queue import MAX_ATTEMPTS, enqueue
 from jobs import load, worker
 from jobs.declare import QueueTask
+from tests.support.databases import clock_passes
 from tests.support.plugin import notes
+from tests.support.servers import eventually
 from tests.support.workers import noted
 
 QUEUE = ["work_queue"]
@@ -19,6 +22,25 @@ async def add(database, *rows):
     async with database.transaction() as transaction:
         for record, priority, cost in rows:
             await enqueue(transaction, "note", "project", record, priority=priority, cost=cost)
+
+
+@pytest.fixture
+def idle(monkeypatch):
+    """Waits until a worker has found nothing that it may run, and nothing has woken it since."""
+    resting, rest = set(), worker.Worker._rest
+
+    async def watched_rest(self, seconds):
+        resting.add(self)
+        try:
+            await rest(self, seconds)
+        finally:
+            resting.remove(self)
+
+    async def one_rests():
+        return any(not each.wake.is_set() for each in resting)
+
+    monkeypatch.setattr(worker.Worker, "_rest", watched_rest)
+    return lambda: eventually(one_rests)
 
 
 async def test_work_runs_by_priority_then_cost_within_the_limits_given(database, new_jobs):
@@ -86,22 +108,25 @@ async def test_a_poison_row_and_an_unknown_task_fail_alone_back_off_and_then_sta
     assert ((await notes(database))[-1], await database.rows(ROWS)) == ("3", [])
 
 
-async def test_a_worker_wakes_on_insert(database, new_jobs, working, monkeypatch):
+async def test_a_worker_wakes_on_insert(database, new_jobs, working, idle, monkeypatch):
     monkeypatch.setattr(worker, "_POLL_SECONDS", 1_000)
     async with working(new_jobs()):
         for count in (1, 2, 3):
-            await asyncio.sleep(0.1)
+            await idle()
             await add(database, (count, 2, 50))
             await noted(database, count)
 
 
-async def test_under_load_costly_and_low_priority_work_waits_but_not_for_ever(database, new_jobs, working, monkeypatch):
+async def test_under_load_costly_and_low_priority_work_waits_but_not_for_ever(
+    database, new_jobs, working, idle, monkeypatch
+):
+    monkeypatch.setattr(worker, "_POLL_SECONDS", 0.1)
     monkeypatch.setattr(load, "machine_load", lambda: 2.0)
     await add(database, (1, 3, 1), (2, 2, 100), (3, 2, 75), (4, 1, 100), (5, 3, 100))
     jobs = new_jobs()
     async with working(jobs):
         assert await noted(database, 2) == ["4", "3"]
-        await asyncio.sleep(0.3)
+        await idle()
         assert len(await notes(database)) == 2
         await database.run(text("UPDATE work_queue SET created_on = now() - interval '1 hour' WHERE record_id = 5"))
         assert (await noted(database, 3))[2:] == ["5"]
@@ -119,10 +144,17 @@ async def test_a_flood_of_urgent_work_does_not_starve_old_work(database, new_job
         assert await noted(database, 1) == ["1"]
 
 
-async def test_a_slow_batch_keeps_its_lease_and_a_stopped_worker_gives_it_back(database, new_jobs, working):
+async def test_a_slow_batch_keeps_its_lease_and_a_stopped_worker_gives_it_back(database, new_jobs, working, idle):
     await enqueue(database, "note", "project", 1, "hang once")
-    async with working(new_jobs(lease_seconds=1), new_jobs(lease_seconds=1)):
-        await asyncio.sleep(2.5)
+    runners = [new_jobs(lease_seconds=1) for _ in range(2)]
+    async with working(*runners):
+        lease_end = text("SELECT max(not_before) FROM work_queue WHERE claim IS NOT NULL")
+        # The second is the end of a renewed lease, so one renewal alone would not do.
+        for _ in range(2):
+            await clock_passes(database, await eventually(lambda: database.value(lease_end)))
+        for jobs in runners:
+            jobs.receive(Signal.WORK, 0)
+        await idle()
         assert await database.rows(ROWS) == [(1, 1, False, None)]
     assert await database.rows(ROWS) == [(1, 0, False, None)]
 

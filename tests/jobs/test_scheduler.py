@@ -8,6 +8,7 @@ from sqlalchemy import text
 import db
 from db.core.errors import SetupError
 from db.work import slots, sweeps
+from jobs import scheduler
 from jobs.schedules import parse_schedule
 from tests.support.plugin import notes
 from tests.support.servers import running_site
@@ -38,15 +39,23 @@ async def test_a_faulty_schedule_names_its_setting(new_jobs, schedule):
         new_jobs(schedule=schedule)
 
 
-async def test_runs_missed_while_down_happen_once_after_the_start(database, new_jobs, working):
+async def test_runs_missed_while_down_happen_once_after_the_start(database, new_jobs, working, monkeypatch):
+    looks, run_module = asyncio.Queue(), scheduler.run_module
+
+    async def look(*arguments):
+        looks.put_nowait(await run_module(*arguments))
+
+    async def until_all_have_looked():
+        async with working(*runners), asyncio.timeout(20):
+            for _ in runners:
+                await looks.get()
+
+    monkeypatch.setattr(scheduler, "run_module", look)
     runners = [new_jobs(schedule={"ticker": "0 0 1 1 *"}) for _ in range(2)]
-    async with working(*runners):
-        await asyncio.sleep(0.3)
+    await until_all_have_looked()
     assert await notes(database) == []
     await database.run(text("UPDATE module_slots SET served_at = now() - interval '3 years'"))
-    async with working(*runners):
-        await noted(database, 1)
-        await asyncio.sleep(0.7)
+    await until_all_have_looked()
     assert await notes(database) == ["tick"]
 
 

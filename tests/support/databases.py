@@ -1,4 +1,4 @@
-"""Databases that last for one test, and what they hold."""
+"""Databases that last for one test, what they hold, and waiting for what happens in them."""
 
 import secrets
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from psycopg.conninfo import make_conninfo
 from sqlalchemy import text
 
 from db.core.engine import metadata
+from tests.support.servers import eventually
 
 
 @contextmanager
@@ -30,3 +31,14 @@ async def project_rows(database):
         )
         for name in metadata.tables.keys() - own
     }
+
+
+async def blocked(database, statements=1):
+    """Returns when so many statements wait for a lock."""
+    enough = text("""SELECT count(*) >= :statements FROM pg_stat_activity
+                     WHERE datname = current_database() AND wait_event_type = 'Lock'""")
+    await eventually(lambda: database.value(enough, statements=statements))
+
+
+async def clock_passes(database, moment):
+    await eventually(lambda: database.value(text("SELECT now() > :moment"), moment=moment))

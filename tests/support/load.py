@@ -35,12 +35,18 @@ def result_of(message):
     return {"errors": message["payload"]} if message["type"] == "error" else message["payload"]
 
 
-async def over_http(client, query):
-    return (await client.post(query)).json()
+async def over_http(client, query, on_sent=lambda: None):
+    async def trace(event, _):
+        if event == "http11.send_request_body.complete":
+            on_sent()
+
+    options = {"json": {"query": query}, "headers": client.headers, "extensions": {"trace": trace}}
+    return (await client.http.post(f"{client.url}/graphql", **options)).json()
 
 
-async def over_a_socket(client, query):
+async def over_a_socket(client, query, on_sent=lambda: None):
     async with client.subscribe(query) as opened:
+        on_sent()
         return result_of(json.loads(await opened.raw.recv()))
 
 
@@ -90,6 +96,7 @@ class Load:
         self.site, self._group = site, group
         self.acknowledged, self.subscribers, self.mappers = [], [], []
         self.retries = 0
+        self._unanswered = set()
         self._working, self._following = [], []
         self._ending = False
 
@@ -112,14 +119,17 @@ class Load:
 
     async def _act(self, client, send, name, arguments):
         selection = "action { position kind taskNumber } userErrors { code message }"
+        mutation = f"mutation {{ {name}(project: 1, {arguments}) {{ {selection} }} }}"
         while True:
             try:
-                result = await send(client, f"mutation {{ {name}(project: 1, {arguments}) {{ {selection} }} }}")
+                result = await send(client, mutation, lambda: self._unanswered.add(client.id))
                 payload = data_of(result)[name]
                 break
             except _PASSING:
                 self.retries += 1
-                await asyncio.sleep(0.1)
+            finally:
+                self._unanswered.discard(client.id)
+            await asyncio.sleep(0.1)
         assert payload["userErrors"] == []
         action = payload["action"]
         self.acknowledged.append((action["position"], action["kind"], client.user.id))
@@ -138,6 +148,15 @@ class Load:
             )
 
         await eventually(reached, 60)
+
+    async def held_up(self):
+        """While nothing can commit, returns when every mapper has sent a request that is not in the log."""
+
+        async def all_wait():
+            committed = await self.site.database.value(text("SELECT count(*) FROM actions"))
+            return len(self.acknowledged) == committed and len(self._unanswered) == len(self.mappers)
+
+        await eventually(all_wait, 60)
 
     async def settle(self):
         self._ending = True

@@ -11,6 +11,7 @@ from sqlalchemy import func, select, text
 
 import db
 from db.accounts.tokens import authenticate, issue_token
+from db.core import engine
 from db.core.errors import DatabaseUnavailable
 from db.core.gathering import MAX_GATHERED
 from db.core.locks import hold_project
@@ -144,7 +145,9 @@ async def test_one_lost_connection_fails_only_its_own_statement(scene):
 async def test_a_read_that_is_late_is_overtaken(scene):
     sleep = "SELECT json_agg(CAST(pg_sleep(CAST(s AS float)) AS text)) FROM json_array_elements_text(%(items)s::json) s"
     late = asyncio.create_task(scene.database.read_gathered(sleep, 60))
-    await asyncio.sleep(0.15)
+    overdue = text("""SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
+                      AND wait_event = 'PgSleep' AND extract(epoch FROM now() - query_start) > :seconds""")
+    await eventually(lambda: scene.database.value(overdue, seconds=engine._LATE_READ_SECONDS))
     await scene.database.read_gathered(sleep, 0)
     assert late.cancel()
 

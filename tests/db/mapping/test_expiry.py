@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from tests.support.databases import clock_passes
 from tests.support.scene import mapped
 from tests.support.world import refused
 
@@ -13,7 +14,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 async def test_locks_run_out_by_the_clock(scene):
     brief = await scene.next_door(2, lock_seconds=1)
     await brief.play("ann MAP, bob MAP 2")
-    await asyncio.sleep(1.05)
+    await clock_passes(scene.database, (await brief.task(2)).lock.expires_at)
     with refused("LOCK_EXPIRED"):
         await brief.play("ann FINISH")
     await scene.play("bob MAP")

@@ -22,6 +22,7 @@ from db.synoptic.summary import get_summaries
 from db.synoptic.tables import synoptic
 from db.talk.forums import boards, posts, reading, tables
 from db.talk.messages import folders, mailbox, sending
+from tests.support.databases import blocked
 from tests.support.world import new_project, new_users
 
 
@@ -65,14 +66,6 @@ class Scene:
 
     async def row_versions(self):
         return dict(await self.database.rows(text("SELECT user_id, xmin::text FROM synoptic")))
-
-    async def wait_for_waiters(self, count):
-        waiting = (
-            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
-        )
-        async with asyncio.timeout(20):
-            while await self.database.value(text(waiting)) < count:
-                await asyncio.sleep(0.01)
 
 
 def crowd(scene):
@@ -178,9 +171,9 @@ async def test_filing_and_being_anonymised_do_not_deadlock(database, deleting):
     async with asyncio.TaskGroup() as group, database.transaction() as transaction:
         await hold_counts(transaction, scene.projects)
         group.create_task(anonymise_user(database, user, user.id))
-        await scene.wait_for_waiters(1)
+        await blocked(scene.database, 1)
         group.create_task(file())
-        await scene.wait_for_waiters(2)
+        await blocked(scene.database, 2)
     assert await folders.get_folders(database, [user.id]) == {user.id: []}
 
 

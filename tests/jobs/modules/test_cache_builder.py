@@ -20,6 +20,7 @@ from db.work.queue import enqueue
 from jobs.runner import Jobs
 from jobs.settings import JobSettings
 from tests.bench.projects import ACCEPTED, MAPPED, large_project, stop_autovacuum, work_on
+from tests.support.databases import blocked
 from tests.support.scene import mapped, new_scene
 from tests.support.world import new_project, run_jobs
 
@@ -306,7 +307,7 @@ async def test_a_sweep_elsewhere_waits_for_a_change_to_a_user(scene, removed):
         await building.update_reports(transaction, {ann: removed})
         await scene.play(mapped(1))
         sweeping = asyncio.create_task(building.build_reports(database))
-        await asyncio.wait([sweeping], timeout=0.2)
+        await blocked(database)
     assert await sweeping == 2
     assert ("ann" in await counts(scene)) != removed
     assert await verify(database) == []

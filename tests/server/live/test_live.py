@@ -99,10 +99,12 @@ async def test_an_event_is_executed_once_unless_it_depends_on_the_viewer(site, m
 
     async def both_get(selection, call):
         query = f"subscription {{ taskChanges(project: 1) {{ actions {{ task {{ {selection} }} }} }} }}"
-        executions.clear()
         async with holder.subscribe(query) as first, other.subscribe(query) as second:
             await watchers(site, 2)
-            await asyncio.sleep(0.1)
+            # Only what the feed reads after both have joined is shared, and a first event shows that they have.
+            await other.do('commentOnTask(project: 1, task: 2, text: "Marker")')
+            await asyncio.gather(first.data(), second.data())
+            executions.clear()
             await holder.do(call)
             frames = [(await opened.data())["taskChanges"]["actions"][0]["task"] for opened in (first, second)]
         await watchers(site, 0)

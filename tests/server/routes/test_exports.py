@@ -1,4 +1,3 @@
-import asyncio
 import csv
 import io
 import json
@@ -168,8 +167,10 @@ async def test_a_client_that_stops_reading_holds_no_connection_and_little_memory
             yield "x" * 2**20
 
     async def stalled():
+        """Each of these requests takes the server about as much work as a page of the export."""
         before = len(written)
-        await asyncio.sleep(0.2)
+        for _ in range(10):
+            await site.anonymous(f"{{ project(number: {project}) {{ name }} }}")
         return 0 < before == len(written) and site.services.db.engine.pool.checkedout() == 0
 
     async def closed():

@@ -13,7 +13,7 @@ from db.accounts.sign_in import issue_sign_in_code
 from db.work.queue import enqueue
 from tests.support.browser import open_page
 from tests.support.first_project import member
-from tests.support.servers import running_site, server_process
+from tests.support.servers import eventually, running_site, server_process
 from tests.support.world import ZOOM, grid_area, new_project, run_jobs
 
 pytestmark = pytest.mark.slow
@@ -47,12 +47,24 @@ async def legend_shows(page, words):
     await expect(page.get_by_role("list", name="Legend")).to_contain_text(words)
 
 
-async def click_middle_task(page):
-    """Works only once the tasks are drawn."""
+async def click_middle_task(page, number=r"\d"):
+    """Works only once the tasks are drawn, so it clicks until a task whose number fits the pattern opens."""
     async with asyncio.timeout(30):
-        while not re.search(r"/tasks/\d", page.url):
+        while not re.search(f"/tasks/{number}", page.url):
             await page.locator(".map canvas").click()
             await asyncio.sleep(0.2)
+
+
+async def map_at_rest(page):
+    """A picture of the map, once further frames no longer change it."""
+    pictures = [None]
+
+    async def unchanged():
+        await page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+        pictures.append(await page.locator(".map").screenshot())
+        return pictures[-1] == pictures[-2] and pictures[-1]
+
+    return await eventually(unchanged, 30)
 
 
 async def test_one_browser_sees_the_lock_that_another_takes(site):
@@ -61,18 +73,16 @@ async def test_one_browser_sees_the_lock_that_another_takes(site):
         for page in (mapper, visitor):
             await click_middle_task(page)
             await shows(page, "To map")
-        await asyncio.sleep(1)
-        before = await visitor.locator(".map").screenshot()
+        before = await map_at_rest(visitor)
         await press(mapper, "Map this task")
         await shows(visitor, "Being mapped")
         await legend_shows(visitor, "Being mapped 1")
         await expect(visitor.get_by_text("Locked by mapper")).to_be_visible()
-        assert await visitor.locator(".map").screenshot() != before
+        assert await map_at_rest(visitor) != before
         await expect(mapper.get_by_role("link", name="iD", exact=True)).to_have_attribute("href", re.compile("gpx="))
         await press(mapper, "Split")
         await legend_shows(visitor, "To map 12")
-        await asyncio.sleep(2)
-        await visitor.locator(".map canvas").click()
+        await click_middle_task(visitor, r"\d\d")
         await expect(visitor).to_have_url(re.compile(r"/tasks/1[0-3]$"))
         await visitor.get_by_label("Moment shown").fill("0")
         await legend_shows(visitor, "To map 9")

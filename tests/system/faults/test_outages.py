@@ -19,7 +19,8 @@ from db.admin.embedded.address import DATABASE
 from db.admin.embedded.cluster import Cluster
 from db.admin.migrate import migrate
 from db.core.engine import Database
-from tests.support.load import MAPPERS, Subscriber, over_a_socket, socket_results, under_load
+from tests.support.databases import blocked
+from tests.support.load import MAPPERS, Subscriber, over_a_socket, over_http, socket_results, under_load
 from tests.support.servers import Site, eventually, http_client, server_process
 
 pytestmark = pytest.mark.slow
@@ -76,24 +77,20 @@ def serving(cluster, capfd):
     return serving
 
 
-async def blocked(site, statements):
-    enough = text("""SELECT count(*) >= :statements FROM pg_stat_activity
-                     WHERE datname = current_database() AND wait_event_type = 'Lock'""")
-    await eventually(lambda: site.database.value(enough, statements=statements))
-
-
-async def requests_arrived():
-    """Those that queue behind a blocked append wait inside the server, where nothing outside can count them."""
-    await asyncio.sleep(1)
+async def requests_arrived(site):
+    """Connections are accepted in order, so an answer on a new one shows that the server has what was sent before."""
+    async with http_client() as http:
+        await Site(site.url, site.database, http).anonymous(READ)
 
 
 @asynccontextmanager
-async def appends_held_up(site):
+async def appends_held_up(site, load):
     """Every mapper's append is under way when the block begins, and can commit only after it."""
     async with await psycopg.AsyncConnection.connect(site.database.url) as holder:
         await holder.execute("SELECT FROM project_totals FOR UPDATE")
-        await blocked(site, 1)
-        await requests_arrived()
+        await blocked(site.database, 1)
+        await load.held_up()
+        await requests_arrived(site)
         yield
 
 
@@ -121,7 +118,7 @@ async def test_killed_workers_are_replaced_and_what_they_left_unanswered_is_not_
         children = psutil.Process(site.process.pid).children()
         workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
         assert len(workers) == 2
-        async with appends_held_up(site):
+        async with appends_held_up(site, load):
             committed = await site.database.value(text("SELECT count(*) FROM actions"))
             for worker in workers:
                 worker.kill()
@@ -181,7 +178,7 @@ async def test_an_exhausted_pool_turns_requests_away_and_then_serves_again(servi
         async with site.database.transaction() as holder:
             await holder.run(text("LOCK projects"))
             reads = [asyncio.create_task(site.anonymous.post(READ)) for _ in range(10)]
-            await blocked(site, 2)
+            await blocked(site.database, 2)
             for response in await asyncio.gather(*reads, *(user.post(WRITE) for _ in range(20))):
                 assert (response.status_code, codes(response.json())) == (503, {"UNAVAILABLE"})
     assert load.retries > 0
@@ -207,17 +204,22 @@ async def test_a_stalled_subscriber_holds_up_nobody_and_catches_up(serving):
 async def test_on_sigterm_requests_under_way_are_answered_and_the_rest_go_to_the_next_server(serving):
     async with serving() as site, under_load(site) as load:
         user = await site.client("user")
-        call = 'commentOnTask(project: 1, task: 1, text: "Just in time")'
-        async with appends_held_up(site):
-            under_way = asyncio.create_task(user.do(call, "action { position kind }"))
-            await requests_arrived()
+        comment = """mutation { commentOnTask(project: 1, task: 1, text: "Just in time") {
+            action { position kind } userErrors { code } } }"""
+        async with appends_held_up(site, load):
+            sent = asyncio.Event()
+            under_way = asyncio.create_task(over_http(user, comment, sent.set))
+            await asyncio.wait_for(sent.wait(), 20)
+            await requests_arrived(site)
             site.process.terminate()
 
             async def all_sent_away():
                 return all(subscriber.connections > 1 for subscriber in load.subscribers)
 
             await eventually(all_sent_away)
-        action = (await under_way)["action"]
+        payload = (await under_way)["data"]["commentOnTask"]
+        assert payload["userErrors"] == []
+        action = payload["action"]
         assert await asyncio.to_thread(site.process.wait, 30) == 128 + signal.SIGTERM
         await site.start_again()
         load.acknowledged.append((action["position"], action["kind"], user.user.id))
