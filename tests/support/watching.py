@@ -1,4 +1,4 @@
-"""Subscribing to the changes of project 1."""
+"""Subscribing to the changes of project 1, and seeing how far the server has got with its watchers."""
 
 from tests.support.servers import eventually
 
@@ -19,3 +19,17 @@ async def watchers(site, count):
         return len(feed.watchers if feed else ()) == count
 
     await eventually(all_there)
+
+
+async def no_watchers(site):
+    """In any project."""
+
+    async def all_gone():
+        return not site.services.hub._feeds
+
+    await eventually(all_gone)
+
+
+def waits_for_news(site):
+    """Whether some watcher, in any project, has been sent all that there is."""
+    return any(not moved.done() for feed in site.services.hub._feeds.values() for moved in feed._waiting)

@@ -1,4 +1,4 @@
-"""Races at the database interface. Those between server processes are in tests/server/api/test_races.py."""
+"""Races at the database interface. Those between server processes are in tests/server/api/mapping/."""
 
 import asyncio
 from contextlib import asynccontextmanager

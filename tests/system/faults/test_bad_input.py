@@ -6,6 +6,7 @@ import logging
 import random
 import re
 import socket
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -30,7 +31,8 @@ from server.app import create_app
 from server.transport.operations import SCHEMA
 from tests.support.full_site import DISTRICT, FIRST, good_arguments, set_scene, written
 from tests.support.hostile import NUL, NUMBERS, TEXTS, forged, one_spoilt
-from tests.support.servers import running_site
+from tests.support.servers import eventually, running_site
+from tests.support.watching import no_watchers, waits_for_news
 from tests.support.world import run_jobs
 
 slow = pytest.mark.slow
@@ -119,16 +121,24 @@ async def post(client, body):
     return response.status_code, response.text
 
 
-async def subscribe(client, body, patience):
-    """A subscription that is accepted may have nothing to say."""
+async def subscribe(site, client, body):
+    """A subscription that is accepted may have nothing to say. Once it waits for news, a ping ends the silence."""
+    await no_watchers(site)
     async with client.socket() as opened:
         await opened.raw.send(f'{{"type":"subscribe","id":"1","payload":{body}}}')
+        first = asyncio.create_task(opened.raw.recv())
+
+        async def decided():
+            return first.done() or waits_for_news(site)
+
+        await eventually(decided)
+        with suppress(ConnectionClosed):
+            await opened.send(type="ping")
         try:
-            return 200, await asyncio.wait_for(opened.raw.recv(), patience)
+            reply = await asyncio.wait_for(first, 20)
+            return 200, "" if json.loads(reply)["type"] == "pong" else reply
         except ConnectionClosed as closed:
             assert closed.rcvd.code in (1009, 4400), closed
-        except TimeoutError:
-            pass
     return 200, ""
 
 
@@ -164,7 +174,7 @@ async def spoil_every_argument(scene, faults, viewer, most, literal):
         for arguments in attempts:
             body = request(owner, name, field, arguments, literal)
             if owner == "Subscription":
-                status, reply = await subscribe(client, body, 20 if arguments is good else 0.2)
+                status, reply = await subscribe(scene.site, client, body)
             else:
                 status, reply = await post(client, body)
             if arguments is good and not succeeded(reply):

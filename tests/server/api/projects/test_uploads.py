@@ -1,30 +1,17 @@
-import asyncio
 import base64
-import json
 
 import pytest
 import shapely
 from sqlalchemy import text
 
-from db import ensure_user
-from db.geometry.formats.reading import read_area_file
-from db.projects.create import create_project, find_creator, preview_project
 from tests.support.area_files import OTHER, SQUARE, kml, kml_polygon, zipped
-from tests.support.paths import SHARED_SAMPLES
-from tests.support.servers import ERRORS, mapledger
-from tests.support.world import ZOOM, box, grid_area, refused
-
-SAMPLES = SHARED_SAMPLES / "areas"
-needs_samples = pytest.mark.skipif(not SAMPLES.exists(), reason="the sample areas are absent")
+from tests.support.created import COUNTS, TASKS
+from tests.support.servers import ERRORS
+from tests.support.world import ZOOM, box, grid_area
 
 CREATE = f"mutation ($input: ProjectInput!) {{ result: createProject(input: $input) {{ {ERRORS} }} }}"
 PREVIEW = f"""query ($input: ProjectInput!) {{ result: previewProject(input: $input) {{
     preview {{ taskCount zoom areaKm2 taskKm2 bbox outline tasks }} {ERRORS} }} }}"""
-TASKS = text("""
-    SELECT number, properties, ST_AsBinary(geometry) AS wkb, ST_Area(geometry::geography) / 1e6 AS km2
-    FROM tasks ORDER BY number
-""")
-COUNTS = text("SELECT (SELECT count(*) FROM projects), (SELECT count(*) FROM tasks), (SELECT count(*) FROM users)")
 TWO_PLACES = kml(
     f"<Placemark><name>West</name>{kml_polygon(SQUARE)}</Placemark>"
     f"<Placemark><name>East</name>{kml_polygon(OTHER)}</Placemark>"
@@ -86,53 +73,3 @@ async def test_refusals_are_user_errors(site):
         for query in (PREVIEW, CREATE):
             assert [error["code"] for error in (await send(client, query, given, zoom=zoom))["userErrors"]] == [code]
     assert tuple(await site.database.one(COUNTS)) == (0, 0, 2)
-
-
-async def test_the_command_previews_and_creates(database, tmp_path):
-    (path := tmp_path / "Area.GEOJSON").write_text(json.dumps(grid_area(3, 2)))
-
-    def run(*options):
-        return asyncio.to_thread(mapledger, "project", "create", path, *options, database_url=database.url)
-
-    shown = await run("--preview", "--zoom", ZOOM)
-    assert shown.stdout.startswith(f"Tasks: 6\nZoom: {ZOOM}\nArea: 1.98"), shown
-    assert tuple(await database.one(COUNTS)) == (0, 0, 0)
-    created = await run("--name", "Flood", "--zoom", ZOOM, "--private", "--draft", "--description", "Roads")
-    assert created.stdout == "1\n" and "Reading the area" in created.stderr
-    project = "SELECT p.name, description, private, status::text, u.name FROM projects p, users u"
-    assert tuple(await database.one(text(project))) == ("Flood", "Roads", True, "DRAFT", "Command line")
-    assert tuple(await database.one(COUNTS)) == (1, 6, 1)
-
-
-async def test_the_command_acts_only_as_an_existing_creator(database):
-    admin = await ensure_user(database, "Ann", admin=True)
-    await ensure_user(database, "Bob")
-    assert await find_creator(database, "ann") == admin
-    for name, code in [("Bob", "FORBIDDEN"), ("Cat", "NOT_FOUND")]:
-        with refused(code):
-            await find_creator(database, name)
-
-
-@needs_samples
-@pytest.mark.parametrize(
-    ("name", "km2"),
-    [
-        ("bukavu.kml", 0.1179),
-        ("hole_3d.kml", 0.003378),
-        ("antimeridian_uncut.json", 2_360_344),
-        ("districts_state_plane.zip", 20_955.4),
-        ("qgis_shapefile.zip", 11_972_708),
-    ],
-)
-async def test_sample_files(database, name, km2):
-    area = await read_area_file(name, (SAMPLES / name).read_bytes())
-    assert (await preview_project(database, area)).area_km2 == pytest.approx(km2, rel=0.005)
-    await create_project(database, await ensure_user(database, "admin", admin=True), name, area)
-    assert sum(task.km2 for task in await database.rows(TASKS)) == pytest.approx(km2, rel=0.005)
-
-
-@needs_samples
-async def test_the_sample_file_in_metres_is_refused():
-    with refused("INVALID_INPUT") as caught:
-        await read_area_file("a.geojson", (SAMPLES / "metres_without_crs.geojson").read_bytes())
-    assert "CRS" in caught.value.message

@@ -1,0 +1,24 @@
+import asyncio
+import json
+
+from sqlalchemy import text
+
+from tests.support.created import COUNTS
+from tests.support.servers import mapledger
+from tests.support.world import ZOOM, grid_area
+
+
+async def test_the_command_previews_and_creates(database, tmp_path):
+    (path := tmp_path / "Area.GEOJSON").write_text(json.dumps(grid_area(3, 2)))
+
+    def run(*options):
+        return asyncio.to_thread(mapledger, "project", "create", path, *options, database_url=database.url)
+
+    shown = await run("--preview", "--zoom", ZOOM)
+    assert shown.stdout.startswith(f"Tasks: 6\nZoom: {ZOOM}\nArea: 1.98"), shown
+    assert tuple(await database.one(COUNTS)) == (0, 0, 0)
+    created = await run("--name", "Flood", "--zoom", ZOOM, "--private", "--draft", "--description", "Roads")
+    assert created.stdout == "1\n" and "Reading the area" in created.stderr
+    project = "SELECT p.name, description, private, status::text, u.name FROM projects p, users u"
+    assert tuple(await database.one(text(project))) == ("Flood", "Roads", True, "DRAFT", "Command line")
+    assert tuple(await database.one(COUNTS)) == (1, 6, 1)
