@@ -1,6 +1,7 @@
 """The operator's settings, read from MAPLEDGER_* environment variables. docs/settings.md describes each."""
 
 import ipaddress
+import pkgutil
 import re
 from typing import Annotated, Literal
 from urllib.parse import urlencode, urlsplit
@@ -36,6 +37,21 @@ def _tile_template(value: str) -> str:
     return value
 
 
+def _extension(name: str) -> str:
+    """The name is kept, because settings are pickled for the workers and a lambda cannot be."""
+    # Imported here, so that commands start quickly.
+    from strawberry.extensions import SchemaExtension
+
+    try:
+        made = pkgutil.resolve_name(name)()
+    except Exception as error:
+        raise ValueError(f"`{name}` cannot be imported and called with no arguments: {error}") from error
+    if not isinstance(made, SchemaExtension):
+        raise ValueError(f"`{name}` does not make a Strawberry SchemaExtension")
+    return name
+
+
+Extension = Annotated[str, AfterValidator(_extension)]
 Origin = Annotated[str, AfterValidator(_origin)]
 Network = Annotated[str, AfterValidator(_network)]
 
@@ -49,6 +65,7 @@ class Settings(JobSettings):
     base_map: Annotated[str, AfterValidator(_tile_template)] = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
     base_map_attribution: str = "© OpenStreetMap contributors"
     synoptic: SynopticSettings = SynopticSettings()
+    extensions: Annotated[tuple[Extension, ...], NoDecode, BeforeValidator(_split)] = ()
     rate_limit: float = Field(100, ge=0, allow_inf_nan=False)
     max_sockets: int = Field(10_000, ge=0)
     statement_timeout_seconds: float = Field(30, ge=0, le=86_400)

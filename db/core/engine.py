@@ -176,6 +176,7 @@ class Database(Runner):
         except BaseException as error:
             if driver.broken:
                 # As SQLAlchemy does: when one connection is lost, the others of its time are too.
+                # No public call says so and keeps the pool, so pyproject.toml bounds SQLAlchemy's version.
                 self.engine.pool._invalidate(pooled, error)
             elif not isinstance(error, psycopg.Error):
                 pooled.invalidate(error)

@@ -66,7 +66,8 @@ class Subscription(ChangeSubscriptions, SynopticSubscriptions):
     """Over graphql-transport-ws, or server-sent events."""
 
 
-schema = strawberry.Schema(Query, Mutation, Subscription, config=StrawberryConfig(scalar_map=SCALARS))
+CONFIG = StrawberryConfig(scalar_map=SCALARS)
+schema = strawberry.Schema(Query, Mutation, Subscription, config=CONFIG)
 
 if __name__ == "__main__":
     print(schema.as_str())

@@ -2,9 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any
 
-from graphql import GraphQLError
+from graphql import GraphQLError, GraphQLFormattedError
 
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from server.runtime.throttle import Throttled
@@ -21,18 +20,24 @@ class RequestError(Exception):
         self.errors = errors
 
 
+class _Explained(GraphQLError):
+    """Fit for a client. It keeps `original_error`, for extensions that report faults."""
+
+
 def too_large(message: str) -> RequestError:
     return RequestError([GraphQLError(message, extensions={"code": ErrorCode.TOO_LARGE})])
 
 
-def explain(error: Exception) -> list[dict[str, Any]]:
+def explain(error: Exception) -> list[GraphQLFormattedError]:
     """For an error that ended a whole operation."""
     if isinstance(error, RequestError):
-        return [_with_code(each, each.message, ErrorCode.INVALID_INPUT) for each in error.errors]
-    return [explain_field(GraphQLError(str(error), original_error=error))]
+        return [_with_code(each, each.message, ErrorCode.INVALID_INPUT).formatted for each in error.errors]
+    return [explain_field(GraphQLError(str(error), original_error=error)).formatted]
 
 
-def explain_field(error: GraphQLError) -> dict[str, Any]:
+def explain_field(error: GraphQLError) -> GraphQLError:
+    if isinstance(error, _Explained):
+        return error
     match error.original_error:
         case None | GraphQLError():
             return _with_code(error, error.message, ErrorCode.INVALID_INPUT)
@@ -47,5 +52,6 @@ def explain_field(error: GraphQLError) -> dict[str, Any]:
             return _with_code(error, "Something went wrong in the server, and has been logged.", "INTERNAL")
 
 
-def _with_code(error: GraphQLError, message: str, code: str) -> dict[str, Any]:
-    return {**error.formatted, "message": message, "extensions": {"code": code} | (error.extensions or {})}
+def _with_code(error: GraphQLError, message: str, code: str) -> GraphQLError:
+    extensions = {"code": code} | (error.extensions or {})
+    return _Explained(message, error.nodes, error.source, error.positions, error.path, error.original_error, extensions)

@@ -14,7 +14,8 @@ from server.routes.refusals import refusal_response
 from server.routes.web import graphiql_page
 from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_request, client_of, services_of
 from server.transport.errors import UNAVAILABLE, RequestError, explain
-from server.transport.operations import MalformedRequest, Operation, execute, from_json
+from server.transport.extensions import reply_to
+from server.transport.operations import MalformedRequest, Operation, from_json
 from server.transport.sse import EVENTS, EventStream, last_events
 from server.transport.streams import results
 
@@ -64,7 +65,7 @@ async def _answer(request: Request, accept: str, media_type: str) -> Response:
         return EventStream(request, client_of(request, session), results(operation, executor))
     if operation.kind is OperationType.SUBSCRIPTION:
         return _refuse(406, f"A subscription needs a WebSocket, or `Accept: {EVENTS}`.")
-    result = await execute(executor)
+    result = await reply_to(operation, executor)
     codes = {error["extensions"]["code"] for error in result.get("errors", ())}
     if codes == {UNAVAILABLE} and not any((result["data"] or {}).values()):
         return _json({"errors": result["errors"]}, 503, media_type, {"retry-after": "1"})

@@ -22,7 +22,7 @@ from strawberry.execution import optimized_is_awaitable
 
 from server.api.core.context import Context
 from server.api.schema import schema
-from server.transport.errors import RequestError, explain, explain_field, too_large
+from server.transport.errors import RequestError, explain_field, too_large
 from server.transport.pricing import limit_cost, limit_lists, limit_size
 
 MAX_QUERY_CHARACTERS = 100_000
@@ -32,6 +32,7 @@ _CACHED_CHARACTERS = 5_000
 _BYTES_PER_COLLECTION = 20 * 2**20
 _uncollected_bytes = 0
 
+# Strawberry has no public way to graphql-core's schema, so pyproject.toml bounds its version.
 SCHEMA = schema._schema
 _is_awaitable: Any = optimized_is_awaitable
 
@@ -42,7 +43,11 @@ class MalformedRequest(RequestError):
 
 
 class MeteredExecutor(Executor[Context]):
-    """A price counts fields, not their length, so a long text asked for many times is caught here."""
+    """A price counts fields, not their length, so a long text asked for many times is caught here.
+
+    `complete_leaf_value` is private to graphql-core, so pyproject.toml bounds its version. The public way, a
+    middleware, would add a call to every field.
+    """
 
     characters = 0
     overflowed = False
@@ -59,10 +64,12 @@ class MeteredExecutor(Executor[Context]):
 
 @dataclass(frozen=True, slots=True)
 class Operation:
+    query: str
     document: DocumentNode
     kind: OperationType
     name: str | None
     variables: dict[str, Any] | None
+    extensions: dict[str, Any] | None
 
     @classmethod
     def read(cls, request: object) -> "Operation":
@@ -76,7 +83,7 @@ class Operation:
         if (definition := get_operation_ast(document, name)) is None:
             raise RequestError([GraphQLError("`operationName` must name one of the document's operations.")])
         limit_lists(SCHEMA, definition, request.get("variables") or {})
-        return cls(document, definition.operation, name, request.get("variables"))
+        return cls(query, document, definition.operation, name, request.get("variables"), request.get("extensions"))
 
     def executor(self, context: Context, root: object = None) -> MeteredExecutor:
         executor = MeteredExecutor.build(
@@ -102,16 +109,23 @@ class Operation:
         return executor
 
 
-async def execute(executor: MeteredExecutor) -> dict[str, Any]:
+async def execute(executor: MeteredExecutor) -> ExecutionResult:
+    """The result is within the limit on replies, and its errors are fit for a client."""
     outcome = executor.execute_operation()
     if _is_awaitable(outcome):
         outcome = await cast(Awaitable[ExecutionResult], outcome)
     result = cast(ExecutionResult, outcome)
     if executor.overflowed:
         message = f"The reply would hold more than {MAX_REPLY_CHARACTERS:,} characters. Ask for smaller pages."
-        return {"data": None, "errors": explain(too_large(message))}
+        result = ExecutionResult(None, list(too_large(message).errors))
     if result.errors:
-        return {"data": result.data, "errors": [explain_field(error) for error in result.errors]}
+        result.errors = [explain_field(error) for error in result.errors]
+    return result
+
+
+def formatted(result: ExecutionResult) -> dict[str, Any]:
+    if result.errors:
+        return {"data": result.data, "errors": [error.formatted for error in result.errors]}
     return {"data": result.data}
 
 

@@ -48,6 +48,8 @@ class _Peer:
 
 
 class _Handler(handlers.BaseGraphQLTransportWSHandler[_Peer, None]):
+    """Strawberry does not document these methods, so pyproject.toml bounds its version."""
+
     async def handle_message(self, message: Any) -> None:
         match message:
             case {"type": "subscribe", "id": str(), "payload": dict()} | {"type": "complete", "id": str()}:

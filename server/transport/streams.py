@@ -20,17 +20,19 @@ from graphql import (
 from server.api.core.context import Context
 from server.live.feed import RETRY_SECONDS
 from server.transport.errors import UNAVAILABLE
-from server.transport.operations import MeteredExecutor, Operation, execute, to_json
+from server.transport.extensions import ask_extensions, reply_to, with_hooks
+from server.transport.operations import MeteredExecutor, Operation, execute, formatted, to_json
 
 
 async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGenerator[str, None]:
     """An exception ends the stream, and `explain` words it for the client."""
     if operation.kind is not OperationType.SUBSCRIPTION:
-        yield to_json(await execute(executor))
+        yield to_json(await reply_to(operation, executor))
         return
     context = executor.context_value
     selection = _selection(executor)
     token = context.session.token if context.session else None
+    await ask_extensions(operation, executor)
     source: Any = create_source_event_stream(executor)
     if inspect.isawaitable(source):
         source = await source
@@ -45,13 +47,23 @@ async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGener
 
 
 async def _render(operation: Operation, context: Context, event: object) -> tuple[str, bool]:
-    while True:
-        result = await execute(operation.executor(context, event))
-        if all(error["extensions"]["code"] != UNAVAILABLE for error in result.get("errors", ())):
-            return to_json(result), context.personal
-        # A frame with holes would lose these actions for good, so wait for the database.
+    """Leaves out extensions' results, which may tell of one subscriber's request to all who share the frame."""
+    has_holes = False
+
+    async def work(executor: MeteredExecutor) -> ExecutionResult:
+        nonlocal has_holes
+        result = await execute(executor)
+        # Noted here, because an extension may replace the errors.
+        has_holes = any((error.extensions or {})["code"] == UNAVAILABLE for error in result.errors or ())
+        return result
+
+    result = await with_hooks(operation, operation.executor(context, event), work)
+    while has_holes:
+        # Such a frame would lose these actions for good, so wait for the database.
         await asyncio.sleep(RETRY_SECONDS)
-        context = context.fresh()
+        has_holes, context = False, context.fresh()
+        result = await with_hooks(operation, operation.executor(context, event), work)
+    return to_json(formatted(result)), context.personal
 
 
 class _Variables(Visitor):

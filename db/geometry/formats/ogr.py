@@ -56,6 +56,7 @@ def _allow_only(driver: str) -> None:
             return
         skipped = {*(pyogrio.get_gdal_config_option("GDAL_SKIP") or "").split(","), *others} - {driver, ""}
         pyogrio.set_gdal_config_options({"GDAL_SKIP": ",".join(skipped)})
+        # No public call makes GDAL read GDAL_SKIP again, so pyproject.toml bounds pyogrio's version.
         pyogrio.core._register_drivers()
     raise RuntimeError(f"GDAL cannot be kept to its {driver} driver.")
 
