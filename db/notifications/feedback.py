@@ -7,11 +7,11 @@ from sqlalchemy import text
 
 from db.core.engine import AnyRow, Database, Transaction
 from db.core.task_ids import task_id
-from db.mapping.kinds import ActionKind
+from db.mapping.kinds import ActionKind, Trait, has
 from db.notifications.following import sweep_batches
 from db.notifications.mentions import people_named
 from db.notifications.notifications import Notice, NotificationKind, notify
-from db.notifications.phrases import DEEDS, sentence, tasks_phrase
+from db.notifications.wording import some_tasks
 from db.reports.flags import raising
 from db.work.sweeps import Stretch
 
@@ -19,7 +19,7 @@ _REASONS = 3
 
 _ACTIONS = text("SELECT * FROM actions_to_tell(:project, :after + 1, :through) ORDER BY position")
 _FLAGS = text("""
-    SELECT f.position, f.mapper_id, f.reason, a.* FROM flags f, LATERAL (
+    SELECT f.position, f.mapper_id, f.rule, f.parameters, a.* FROM flags f, LATERAL (
         SELECT at, actor_id, task_number FROM actions WHERE project_id = f.project_id AND position = f.position LIMIT 1
     ) a
     WHERE f.project_id = :project AND f.position > :after AND f.position <= :through AND f.mapper_id IS NOT NULL
@@ -54,17 +54,20 @@ def _of_actions(project: int, user: int, batch: Sequence[AnyRow], mentions: Sequ
     for action in batch:
         if action.mapper_id == user:
             on_own_work[action.kind].append(action.task_number)
-    clauses = [deed.format(tasks_phrase(on_own_work[kind])) for kind, deed in DEEDS.items() if kind in on_own_work]
-    if mentions:
-        where = "" if clauses and len(batch) == 1 else f" on {tasks_phrase(each.task_number for each in mentions)}"
-        clauses.append(f"mentioned you{where}")
-    if on_own_work.keys() & {ActionKind.GOOD, ActionKind.BAD}:
+    facts = {
+        "actions": [
+            {"kind": kind, "tasks": some_tasks(on_own_work[kind])} for kind in ActionKind if kind in on_own_work
+        ],
+        "mentions": some_tasks(each.task_number for each in mentions) if mentions else None,
+        "reached": [],
+    }
+    if any(has(kind, Trait.VERDICT) for kind in on_own_work):
         kind = NotificationKind.VERDICT
     else:
         kind = NotificationKind.MENTION if mentions else NotificationKind.COMMENT
     first = batch[0]
     task = task_id(project, first.task_number)
-    return Notice(user, kind, f"action {first.position}", sentence(clauses), first.actor_id, task, first.position)
+    return Notice(user, kind, f"action {first.position}", "acted", facts, first.actor_id, task, first.position)
 
 
 async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
@@ -77,8 +80,11 @@ async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
 def _of_flags(project: int, flags: Sequence[AnyRow]) -> Notice:
     """It has no actor: the server raised them, also where they are about the mapper's own FINISH."""
     first = flags[0]
-    reasons = list(dict.fromkeys(flag.reason for flag in flags))
-    flagged = f"An automatic check flagged {tasks_phrase(flag.task_number for flag in flags)}."
-    phrase = " ".join([flagged, *reasons]) if len(reasons) <= _REASONS else flagged
-    task = task_id(project, first.task_number)
-    return Notice(first.mapper_id, NotificationKind.FLAG, f"flag {first.position}", phrase, None, task, first.position)
+    distinct = {(flag.rule, *flag.parameters.values()): flag for flag in flags}.values()
+    reasons = [{"rule": flag.rule, "parameters": flag.parameters} for flag in distinct]
+    facts = {
+        "tasks": some_tasks(flag.task_number for flag in flags),
+        "reasons": reasons if len(reasons) <= _REASONS else [],
+    }
+    task, source = task_id(project, first.task_number), f"flag {first.position}"
+    return Notice(first.mapper_id, NotificationKind.FLAG, source, "flagged", facts, None, task, first.position)

@@ -39,7 +39,7 @@ async def _managers(db: Runner, project: int) -> list[int]:
 
 def _notices(request: AnyRow, managers: Sequence[int]) -> list[Notice]:
     if request.status == JoinStatus.PENDING:
-        phrase, source = f"asked to join as a {request.role.lower()}.", f"request {request.id}"
-        return [Notice(user, NotificationKind.JOIN_REQUEST, source, phrase, request.user_id) for user in managers]
-    phrase = f"{request.status.lower()} your request to join."
-    return [Notice(request.user_id, NotificationKind.JOIN_ANSWER, f"answer {request.id}", phrase, request.answered_by)]
+        words = (f"request {request.id}", "asked_to_join", {"role": request.role})
+        return [Notice(user, NotificationKind.JOIN_REQUEST, *words, request.user_id) for user in managers]
+    key = "join_accepted" if request.status == JoinStatus.ACCEPTED else "join_declined"
+    return [Notice(request.user_id, NotificationKind.JOIN_ANSWER, f"answer {request.id}", key, {}, request.answered_by)]

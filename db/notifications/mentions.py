@@ -50,7 +50,7 @@ async def tell_of_posts(db: Database) -> int:
                 rows = await transaction.rows(due.order_by(posts.c.id).limit(POSTS_AT_ONCE))
                 named = await people_named(transaction, {row.id: row.body for row in rows})
                 notices = [
-                    Notice(user, NotificationKind.MENTION, f"post {id}", "mentioned you in a post.", author, post_id=id)
+                    Notice(user, NotificationKind.MENTION, f"post {id}", "mentioned_in_post", {}, author, post_id=id)
                     for id, author, _ in rows
                     for user in named[id]
                 ]

@@ -17,6 +17,7 @@ from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE, Listing, cursor_kind
 from db.core.signals import Signal, send_signal
 from db.notifications.tables import notifications
+from db.notifications.wording import Parameters, in_english
 
 
 class NotificationKind(StrEnum):
@@ -37,8 +38,8 @@ class Notice:
     kind: NotificationKind
     source: str
     """Names what it is about within the project. A user gets one notification per source."""
-    phrase: str
-    """What follows the actor's name, or with no actor a whole sentence. It quotes no name and no comment."""
+    key: str
+    parameters: Parameters
     actor_id: int | None = None
     task_id: int | None = None
     position: int | None = None
@@ -51,6 +52,8 @@ class Notification:
     user: int
     project: int
     kind: NotificationKind
+    key: str
+    parameters: Parameters
     text: str
     actor: int | None
     task: int | None
@@ -61,8 +64,10 @@ class Notification:
 
 
 _NOTIFY = text("""
-    INSERT INTO notifications (project_id, user_id, kind, source, phrase, actor_id, task_id, position, post_id)
-    SELECT :project, user_id, kind, source, phrase, actor_id, task_id, position, post_id
+    INSERT INTO notifications (
+        project_id, user_id, kind, source, key, parameters, actor_id, task_id, position, post_id
+    )
+    SELECT :project, user_id, kind, source, key, parameters, actor_id, task_id, position, post_id
     FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) n
     WHERE user_id IS DISTINCT FROM actor_id
       AND (position <= (SELECT imported_through FROM projects WHERE id = :project)) IS NOT TRUE
@@ -129,7 +134,9 @@ def _notification(row: AnyRow) -> Notification:
         row.user_id,
         row.project_id,
         NotificationKind(row.kind),
-        f"{row.actor_name} {row.phrase}" if row.actor_id else row.phrase,
+        row.key,
+        row.parameters,
+        in_english(row.key, row.parameters, row.actor_name),
         row.actor_id,
         row.task_id,
         row.position,

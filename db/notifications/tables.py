@@ -1,4 +1,5 @@
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, Integer, Table, Text
+from sqlalchemy.dialects.postgresql import JSONB
 
 from db.core.engine import metadata
 
@@ -11,7 +12,8 @@ notifications = Table(
     Column("kind", Text),
     Column("source", Text),
     Column("actor_id", Integer),
-    Column("phrase", Text),
+    Column("key", Text),
+    Column("parameters", JSONB),
     Column("task_id", BigInteger),
     Column("position", Integer),
     Column("post_id", Integer),

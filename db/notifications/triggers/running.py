@@ -13,8 +13,8 @@ from db.core.task_ids import task_id
 from db.mapping.kinds import ActionKind
 from db.mapping.progress import percent, progress_from
 from db.notifications.notifications import Notice, NotificationKind, notify
-from db.notifications.phrases import DEEDS, NAMED_TASKS, sentence, tasks_phrase
 from db.notifications.triggers.triggers import ProgressMeasure
+from db.notifications.wording import NAMED_TASKS, some_tasks
 from db.work.sweeps import Stretch
 
 _LIVE = text("""
@@ -121,14 +121,13 @@ def _news_of(actions: AnyRow, task: int, subscriptions: Sequence[Sequence[int]],
 
 
 def _notice(project: int, user: int, actor: int | None, news: _News) -> Notice:
-    clauses = []
-    for kind, deed in DEEDS.items():
+    actions = []
+    for kind in ActionKind:
         if groups := [group for group in news.groups.values() if group.kind == kind]:
             numbers = (number for group in groups for number in group.task_numbers)
-            clauses.append(deed.format(tasks_phrase(numbers, sum(group.size for group in groups))))
-    for measure in (measure for measure in ProgressMeasure if measure in news.percents):
-        clauses.append(f"took the project to at least {news.percents[measure]}% {measure.lower()}")
-    phrase = sentence(clauses) if actor else f"The server {sentence(clauses)}"
+            actions.append({"kind": kind, "tasks": some_tasks(numbers, sum(group.size for group in groups))})
+    reached = [{"measure": each, "percent": news.percents[each]} for each in ProgressMeasure if each in news.percents]
+    facts = {"actions": actions, "mentions": None, "reached": reached}
     position, task = min(news.tasks.items())
     source = f"trigger {position}"
-    return Notice(user, NotificationKind.TRIGGER, source, phrase, actor, task_id(project, task), position)
+    return Notice(user, NotificationKind.TRIGGER, source, "acted", facts, actor, task_id(project, task), position)

@@ -16,7 +16,7 @@ from db.core.locks import share_project
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.mapping.history import get_actions
 from db.mapping.rules import MAX_BATCH
-from db.reports.flags.rules import FlagRule
+from db.reports.flags.rules import FlagRule, reason_for
 from db.reports.flags.tables import flag_dismissals, flags
 
 
@@ -33,10 +33,14 @@ class Flag:
     rule: FlagRule
     task_id: int
     mapper: int | None
-    reason: str
+    parameters: dict[str, int]
     status: FlagStatus
     dismissed_by: int | None
     dismissed_at: datetime | None
+
+    @property
+    def reason(self) -> str:
+        return reason_for(self.rule, self.parameters)
 
 
 # Read from the log, so that an undo closes the flag at once and not with the next sweep.
@@ -131,7 +135,7 @@ def _flag(row: AnyRow) -> Flag:
         FlagRule(row.rule),
         row.task_id,
         row.mapper_id,
-        row.reason,
+        row.parameters,
         FlagStatus(row.status),
         row.dismissed_by,
         row.dismissed_at,

@@ -29,9 +29,10 @@ async def expected_flags(db: Runner, stretch: Stretch) -> list[dict[str, Any]]:
         starts = [setting.from_position for setting in settings]
         for facts in judged:
             setting = settings[bisect_right(starts, facts.position) - 1]
-            if setting.enabled and (reason := RULES[setting.rule].check(facts, setting.threshold)):
+            if setting.enabled and (amount := RULES[setting.rule].check(facts, setting.threshold)) is not None:
+                parameters = {"amount": amount, "threshold": setting.threshold}
                 key = {"project_id": stretch.project, "position": facts.position, "rule": setting.rule.value}
-                rows.append(key | {"task_id": facts.task_id, "mapper_id": facts.mapper, "reason": reason})
+                rows.append(key | {"task_id": facts.task_id, "mapper_id": facts.mapper, "parameters": parameters})
     return rows
 
 

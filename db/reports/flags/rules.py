@@ -1,9 +1,9 @@
-"""The automatic checks: pure functions that give a reason in words, or None.
+"""The automatic checks: pure functions that give the amount which crossed the threshold, or None.
 
-A reason holds no name and no user's text, so erasing never has to touch it.
+A flag stores that amount and the threshold as its parameters, and is worded when it is read.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -32,36 +32,37 @@ class Facts:
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    check: Callable[[Facts, int], str | None]
+    check: Callable[[Facts, int], int | None]
     default: int
     """It holds for past actions too, so a release that changes it has to rebuild the flags."""
+    unit: str
+    wording: str
 
 
-def fast_finish(facts: Facts, seconds: int) -> str | None:
-    if facts.kind is ActionKind.FINISH and facts.seconds is not None and facts.seconds < seconds:
-        return f"Finished after {_count(facts.seconds, 'second')} of mapping. The threshold is {seconds:,}."
-    return None
+def fast_finish(facts: Facts, seconds: int) -> int | None:
+    return _seconds_under(seconds, facts) if facts.kind is ActionKind.FINISH else None
 
 
-def fast_approval(facts: Facts, seconds: int) -> str | None:
-    if facts.kind is ActionKind.GOOD and facts.seconds is not None and facts.seconds < seconds:
-        return f"Approved after {_count(facts.seconds, 'second')} of checking per task. The threshold is {seconds:,}."
-    return None
+def fast_approval(facts: Facts, seconds: int) -> int | None:
+    return _seconds_under(seconds, facts) if facts.kind is ActionKind.GOOD else None
 
 
-def sent_back_often(facts: Facts, times: int) -> str | None:
-    if facts.kind is ActionKind.BAD and facts.times_sent_back >= times:
-        return f"Sent back {_count(facts.times_sent_back, 'time')}. The threshold is {times:,}."
-    return None
+def sent_back_often(facts: Facts, times: int) -> int | None:
+    return facts.times_sent_back if facts.kind is ActionKind.BAD and facts.times_sent_back >= times else None
 
 
 RULES = {
-    FlagRule.FAST_FINISH: Rule(fast_finish, 30),
-    FlagRule.FAST_APPROVAL: Rule(fast_approval, 10),
-    FlagRule.SENT_BACK_OFTEN: Rule(sent_back_often, 3),
+    FlagRule.FAST_FINISH: Rule(fast_finish, 30, "second", "Finished after {amount} of mapping."),
+    FlagRule.FAST_APPROVAL: Rule(fast_approval, 10, "second", "Approved after {amount} of checking per task."),
+    FlagRule.SENT_BACK_OFTEN: Rule(sent_back_often, 3, "time", "Sent back {amount}."),
 }
 
 
-def _count(amount: float, unit: str) -> str:
-    whole = int(amount)
-    return f"{whole:,} {unit}{'' if whole == 1 else 's'}"
+def reason_for(name: FlagRule, parameters: Mapping[str, int]) -> str:
+    rule, amount = RULES[name], parameters["amount"]
+    found = rule.wording.format(amount=f"{amount:,} {rule.unit}{'' if amount == 1 else 's'}")
+    return f"{found} The threshold is {parameters['threshold']:,}."
+
+
+def _seconds_under(threshold: int, facts: Facts) -> int | None:
+    return int(facts.seconds) if facts.seconds is not None and facts.seconds < threshold else None

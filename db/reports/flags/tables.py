@@ -1,4 +1,5 @@
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, Integer, Table, Text
+from sqlalchemy.dialects.postgresql import JSONB
 
 from db.core.engine import metadata
 
@@ -10,7 +11,7 @@ flags = Table(
     Column("rule", Text, primary_key=True),
     Column("task_id", BigInteger),
     Column("mapper_id", Integer),
-    Column("reason", Text),
+    Column("parameters", JSONB),
 )
 
 flag_dismissals = Table(

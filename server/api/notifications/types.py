@@ -14,6 +14,7 @@ from server.api.core.declare import copied, doc, field, object_type
 from server.api.core.ids import Node
 from server.api.core.links import ProjectLink, load_project, load_task
 from server.api.core.paging import Connection, connection
+from server.api.core.scalars import JSON
 from server.api.mapping.types import Action, Task
 from server.api.talk.forums.types import Post, find_post
 
@@ -26,6 +27,8 @@ class Notification(Node, id_kind="Notification"):
     kind: NotificationKind = doc("What it is about.")
     at: datetime = doc("When it was made.")
     text: str = doc("One sentence, as plain text.")
+    key: str = doc("Names the sentence, for wording it in another language.")
+    parameters: JSON = doc("The facts that the sentence holds, but for the name of whoever acted.")
     read: bool = doc("Whether the viewer has marked it read.")
 
     @classmethod

@@ -48,7 +48,10 @@ class Scene:
         return await sending.send_message(self.database, self.admin, project, "Hello", "Text", to_all=True)
 
     async def tell(self, project, source, post=None):
-        notices = [Notice(user.id, NotificationKind.MENTION, source, "Look.", post_id=post) for user in self.users]
+        notices = [
+            Notice(user.id, NotificationKind.MENTION, source, "mentioned_in_post", {}, post_id=post)
+            for user in self.users
+        ]
         async with self.database.transaction() as transaction:
             await notify(transaction, project, notices)
 

@@ -258,7 +258,10 @@ class Talk(RuleBasedStateMachine):
         topics = [id for id, topic in self.model.topics.items() if topic.project == self.project]
         post = self.maybe_post_in(self.random.choice(topics)) if topics else None
         source, actor = f"{post} {self.random.randrange(5)}", self.random.choice(self.users).id
-        notices = [Notice(u.id, NotificationKind.MENTION, source, "spoke", actor, post_id=post) for u in self.users]
+        notices = [
+            Notice(u.id, NotificationKind.MENTION, source, "mentioned_in_post", {}, actor, post_id=post)
+            for u in self.users
+        ]
         self.attempt(True, notify_now, self.project, notices)
         for user in {user.id for user in self.users} - {actor}:
             if self.model.may_be_told(user, self.project, post):

@@ -187,7 +187,7 @@ async def test_verify_finds_damage_and_repair_keeps_dismissals(scene):
 
     for damage in (
         "DELETE FROM flags WHERE position = 2",
-        "UPDATE flags SET reason = 'Odd' WHERE position = 4",
+        "UPDATE flags SET parameters = '{}' WHERE position = 4",
         "UPDATE flags SET position = 8 WHERE position = 6",
     ):
         await scene.database.run(text(f"{damage} AND project_id = :project"), project=scene.project)

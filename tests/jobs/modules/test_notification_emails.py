@@ -15,6 +15,7 @@ from sqlalchemy import text
 
 from db import ensure_user
 from db.core.errors import SetupError
+from db.notifications import wording
 from db.notifications.mail import addresses
 from db.notifications.mail.frequencies import set_frequency
 from db.notifications.mail.outbox import MAX_LINES, MAX_REFUSALS
@@ -119,7 +120,9 @@ class Scene:
 
     async def tell(self, user, *phrases, kind="COMMENT", project=None, **more):
         async with self.database.transaction() as transaction:
-            notices = [Notice(user.id, kind, str(next(SOURCES)), phrase, **more) for phrase in phrases]
+            notices = [
+                Notice(user.id, kind, str(next(SOURCES)), "verbatim", {"text": phrase}, **more) for phrase in phrases
+            ]
             assert await notify(transaction, project or self.project, notices) == len(phrases)
 
     async def wait(self, time):
@@ -141,6 +144,16 @@ def body(mail, kind="plain"):
 
 def link(mail):
     return re.search(r"http\S+/email/\S+", body(mail))[0]
+
+
+@pytest.fixture(autouse=True)
+def _verbatim_wording(monkeypatch):
+    """Lets a test choose a notification's words, to know it again in a mail."""
+
+    def verbatim(actor, facts):
+        return facts["text"] if actor == "The server" else f"{actor} {facts['text']}"
+
+    monkeypatch.setitem(wording._ENGLISH, "verbatim", verbatim)
 
 
 @pytest.fixture
@@ -271,7 +284,7 @@ async def test_what_is_read_or_hidden_is_left_out_and_a_late_commit_is_not(scene
     await scene.tell(ann, "hidden", project=hidden)
     await database.run(text("UPDATE projects SET private = true WHERE id = :id"), id=hidden)
     async with database.transaction() as transaction:
-        await notify(transaction, slow, [Notice(ann.id, "COMMENT", "late", "late")])
+        await notify(transaction, slow, [Notice(ann.id, "COMMENT", "late", "verbatim", {"text": "late"})])
         await scene.tell(ann, "prompt")
         assert await scene.phrases() == [["prompt"]]
     assert await scene.phrases() == [["late"]]

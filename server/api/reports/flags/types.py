@@ -14,6 +14,7 @@ from server.api.core.context import Info
 from server.api.core.declare import copied, doc, field, object_type, priced
 from server.api.core.links import ActionLink, TaskLink, load_task, present_action
 from server.api.core.paging import Connection, connection
+from server.api.core.scalars import JSON
 
 strawberry.enum(
     FlagRule,
@@ -31,6 +32,7 @@ class Flag:
     position: int = doc("Of its action. With the rule, it names the flag within the project.")
     rule: FlagRule = doc("The check that raised it.")
     reason: str = doc("What the check found, for people.")
+    parameters: JSON = doc("The `amount` that it found and the `threshold`, for wording `rule` in another language.")
     status: FlagStatus = doc("Whether it still waits for someone to look.")
     dismissed_at: datetime | None = doc("Null unless it was dismissed.")
 

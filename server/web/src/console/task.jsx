@@ -148,7 +148,7 @@ export function Task({ project, task, user, version, changed }) {
           <ul class="list">
             {actions.map((action) => (
               <li key={action.position}>
-                <b>{action.by?.name ?? "The server"}</b> {ACTIONS[action.kind].past} <Time at={action.at} />
+                <b>{action.by?.name ?? "The server"}</b> {ACTIONS[action.kind]?.past ?? action.kind} <Time at={action.at} />
                 <Html of={action.textHtml} />
               </li>
             ))}
