@@ -1,11 +1,13 @@
 """Readiness, timeouts and the database's URLs."""
 
+import asyncio
+
 import pytest
 from alembic.script import ScriptDirectory
 from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import text
 
-from db.admin.migrate import MIGRATIONS, NEWEST_REVISION, known_revisions
+from db.admin.migrate import MIGRATIONS, NEWEST_REVISION, known_revisions, migrate
 from db.core.engine import Database
 from db.core.errors import SetupError
 from server.routes import health
@@ -34,6 +36,11 @@ async def test_readiness_names_what_is_wrong_and_recovers(site, cluster_url, mon
     await problems_become(site, "schema")
     assert (await site.http.get(f"{site.url}/healthz")).status_code == 200
     await site.database.run(text("UPDATE alembic_version SET version_num = :newest"), newest=NEWEST_REVISION)
+    await problems_become(site)
+    await site.database.run(text("COMMENT ON TABLE alembic_version IS 'the digest of other SQL files'"))
+    await problems_become(site, "schema")
+    await asyncio.to_thread(migrate, site.database.url)
+    await problems_become(site)
 
     cluster, name = Database(cluster_url), conninfo_to_dict(site.database.url)["dbname"]
     await cluster.run(text(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false"))

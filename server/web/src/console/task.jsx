@@ -82,7 +82,7 @@ function Buttons({ project, task, changed }) {
     <>
       <Field as="textarea" label="Comment" rows="2" value={text} onInput={(event) => setText(event.target.value)} />
       <p class="buttons">
-        {task.allowedActions.map((kind) => (
+        {task.allowedActions.filter((kind) => kind in ACTIONS).map((kind) => (
           <Action key={kind} class={ACTIONS[kind].primary && "primary"} run={() => act(kind)}>
             {ACTIONS[kind].button}
           </Action>
