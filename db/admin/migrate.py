@@ -58,8 +58,7 @@ def changing_schema(url: str) -> Iterator[Connection]:
 def upgrade(connection: Connection) -> None:
     """To this version's tables and definitions."""
     definitions = Reinstallation(driver_of(connection))
-    definitions.remove()
-    stale = upgrade_tables(connection, NEWEST_REVISION)
+    stale = upgrade_tables(connection, NEWEST_REVISION, definitions)
     try:
         definitions.install()
     except psycopg.ProgrammingError as error:
@@ -71,7 +70,7 @@ def upgrade(connection: Connection) -> None:
         rebuild_blocking(connection, project)
 
 
-def upgrade_tables(connection: Connection, revision: str) -> set[int]:
+def upgrade_tables(connection: Connection, revision: str, definitions: Reinstallation | None = None) -> set[int]:
     """Gives the projects whose derived rows a migration has outdated. They need today's definitions to be rebuilt."""
     # Imported here, because Alembic is large and most starts have nothing to migrate.
     from alembic import command
@@ -80,7 +79,10 @@ def upgrade_tables(connection: Connection, revision: str) -> set[int]:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     stale: set[int] = set()
-    config.attributes.update(connection=connection, stale_projects=stale)
+    definitions = definitions or Reinstallation(driver_of(connection))
+    definitions.remove()
+    # Again after each step, because the first migrations made definitions of their own, and 0015 hands those over.
+    config.attributes.update(connection=connection, stale_projects=stale, after_each=definitions.remove)
     try:
         command.upgrade(config, revision)
     except exc.ProgrammingError as error:

@@ -44,14 +44,14 @@ class PaperProject:
 
     def _evolve(self, user, step):
         self.position += 1
-        self.now += timedelta(seconds=1)
+        at, self.now = self.now, self.now + timedelta(seconds=1)
         if step.state is None:
             return
         task, standing = self.tasks[step.task], self.standing[step.task]
         lock = None
         if step.hold_seconds:
-            since = task.lock.since if task.lock else self.now
-            lock = Lock(user, since, self.now + timedelta(seconds=step.hold_seconds))
+            since = task.lock.since if task.lock else at
+            lock = Lock(user, since, at + timedelta(seconds=step.hold_seconds))
         if step.undoes:
             standing.pop()
         elif step.kind in ("FINISH", "UNMAPPABLE", "GOOD", "BAD", "SET_STATE"):
