@@ -10,6 +10,7 @@ from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.signals import Signal
 from db.core.text import checked_line
+from db.core.words import say
 from db.geometry.properties import check_properties
 from db.work.queue import enqueue
 from jobs.registry import ALL_MODULES, WORK_QUEUE, Registry, discover
@@ -93,9 +94,9 @@ class Jobs:
         if fault := fault_of(self.registry.tasks, task, entity and checked_line(entity, "entity"), record_id):
             raise Refusal(ErrorCode.INVALID_INPUT, fault, "task")
         try:
-            check_properties({"params": params}, "The work")
+            check_properties({"params": params}, say("queued_work", "The work"))
         except Refusal as refusal:
-            raise Refusal(refusal.code, refusal.message, "params") from None
+            raise Refusal(refusal.code, refusal.phrase, "params") from None
         return await enqueue(self._db, task, entity, record_id, params, cost=cost, priority=priority)
 
     def _resolve(self, names: Sequence[str]) -> list[str]:
@@ -103,12 +104,17 @@ class Jobs:
         wanted: list[str] = []
         for name in (name.strip() for name in names or [""]):
             if name not in known:
-                message = f"There is no job called {name[:100]!r}. There are: {', '.join(known)}."
-                raise Refusal(ErrorCode.INVALID_INPUT, message, "tasks")
+                cause = say(
+                    "no_such_job", "There is no job called {name!r}. There are: {known}.", name=name[:100], known=known
+                )
+                raise Refusal(ErrorCode.INVALID_INPUT, cause, "tasks")
             wanted += self.schedules if name == ALL_MODULES else [name]
         return list(dict.fromkeys(wanted))
 
 
 def _require_within(field: str, value: int, low: int, high: int) -> None:
     if not low <= value <= high:
-        raise Refusal(ErrorCode.INVALID_INPUT, f"The {field.replace('_', ' ')} must be from {low} to {high}.", field)
+        cause = say(
+            "number_out_of_range", "The {field:words} must be from {low} to {high}.", field=field, low=low, high=high
+        )
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, field)

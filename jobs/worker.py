@@ -12,6 +12,7 @@ from uuid import UUID, uuid4
 
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable
+from db.core.words import Phrase, say
 from db.work import queue
 from db.work.queue import Work
 from jobs import load
@@ -108,7 +109,8 @@ class Worker:
     def _fault(self, work: Work) -> str | None:
         if work.attempt > queue.MAX_ATTEMPTS:
             return "Its worker stopped during the last attempt."
-        return fault_of(self._tasks, work.task, work.entity, work.record_id)
+        fault = fault_of(self._tasks, work.task, work.entity, work.record_id)
+        return str(fault) if fault else None
 
     async def _handle(self, claim: UUID, batch: Sequence[Work], tally: Tally) -> None:
         try:
@@ -131,10 +133,16 @@ class Worker:
         tally.last_error = error
 
 
-def fault_of(tasks: Mapping[str, QueueTask], name: str, entity: str | None, record_id: int | None) -> str | None:
+def fault_of(tasks: Mapping[str, QueueTask], name: str, entity: str | None, record_id: int | None) -> Phrase | None:
     task = tasks.get(name)
     if task is None:
-        return f"There is no queue task of this name. There are: {', '.join(sorted(tasks))}."
+        return say(
+            "no_such_queue_task", "There is no queue task of this name. There are: {known}.", known=sorted(tasks)
+        )
     if task.entities and (entity not in task.entities or record_id is None):
-        return f"This task needs a record, and one of the entities {', '.join(task.entities)}."
+        return say(
+            "queue_task_needs_record",
+            "This task needs a record, and one of the entities {entities}.",
+            entities=list(task.entities),
+        )
     return None

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, sel
 from db.accounts.users import User
 from db.core.engine import Runner, among, array_text
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 
 
 class ProjectStatus(StrEnum):
@@ -39,16 +40,20 @@ class Rights:
 
     def require_taking_part(self) -> None:
         if not self.may_take_part:
-            raise Refusal(ErrorCode.FORBIDDEN, "You are blocked from this project.")
+            raise Refusal(ErrorCode.FORBIDDEN, say("blocked_from_project", "You are blocked from this project."))
 
     def require_manager(self) -> None:
         if not self.manages:
-            raise Refusal(ErrorCode.FORBIDDEN, "Only the project's managers may do this.")
+            raise Refusal(ErrorCode.FORBIDDEN, say("managers_only", "Only the project's managers may do this."))
 
     def require_not_archived(self, *, with_advice: bool = False) -> None:
         if self.status is ProjectStatus.ARCHIVED:
-            advice = " Publish it again to change it." if with_advice else ""
-            raise Refusal(ErrorCode.WRONG_STATE, f"The project is archived.{advice}", "project")
+            cause = (
+                say("project_archived_publish_again", "The project is archived. Publish it again to change it.")
+                if with_advice
+                else say("project_archived", "The project is archived.")
+            )
+            raise Refusal(ErrorCode.WRONG_STATE, cause, "project")
 
 
 _RIGHTS = [field.name for field in fields(Rights)]
@@ -78,7 +83,7 @@ def rights_from(row: Mapping[Any, Any]) -> Rights:
 
 def no_such_project() -> Refusal:
     """Hidden and missing projects get the same words."""
-    return Refusal(ErrorCode.NOT_FOUND, "There is no such project.", "project")
+    return Refusal(ErrorCode.NOT_FOUND, say("no_such_project", "There is no such project."), "project")
 
 
 async def get_rights(db: Runner, viewer: int | None, projects: Sequence[int]) -> dict[int, Rights]:
@@ -120,4 +125,4 @@ async def shut_out(db: Runner, project: int, tokens: Sequence[int | None]) -> di
 
 
 def token_revoked() -> Refusal:
-    return Refusal(ErrorCode.UNAUTHENTICATED, "The token is wrong or has been revoked.")
+    return Refusal(ErrorCode.UNAUTHENTICATED, say("token_revoked", "The token is wrong or has been revoked."))

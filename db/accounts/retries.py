@@ -11,6 +11,7 @@ from db.accounts.tables import retry_keys
 from db.core.engine import Runner, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import MAX_NAME, checked_text
+from db.core.words import say
 
 KEPT_FOR = timedelta(days=2)
 
@@ -49,7 +50,8 @@ class Retry:
 
     def require_same(self, fingerprint: bytes) -> None:
         if fingerprint != self.fingerprint:
-            raise Refusal(ErrorCode.KEY_REUSED, "You used this key for a different request.", "key")
+            cause = say("retry_key_reused", "You used this key for a different request.")
+            raise Refusal(ErrorCode.KEY_REUSED, cause, "key")
 
     async def earlier_result(self, transaction: Transaction) -> list[int] | None:
         """Holds the key until the transaction ends, so that a twin request waits for this one."""

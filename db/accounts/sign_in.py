@@ -11,6 +11,7 @@ from db.accounts.tokens import digest, issue_token
 from db.accounts.users import Origin, User, ensure_outside_user, require_admin, require_user
 from db.core.engine import Database, Runner
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 
 SESSION_LIFETIME = timedelta(days=30)
 LINK_LIFETIME = timedelta(days=7)
@@ -54,7 +55,8 @@ async def invite(db: Runner, admin: User, user: int) -> str:
     require_admin(admin)
     invited = await require_user(db, user)
     if invited.origin is not Origin.LOCAL:
-        raise Refusal(ErrorCode.INVALID_INPUT, "Sign-in links are for local users only.", "user")
+        cause = say("sign_in_link_for_local_users", "Sign-in links are for local users only.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
     return await issue_sign_in_code(db, invited)
 
 
@@ -64,9 +66,8 @@ async def sign_in_with_code(db: Database, code: str) -> str:
     async with db.transaction() as transaction:
         user = await transaction.value(used.returning(sign_in_codes.c.user_id))
         if user is None:
-            raise Refusal(
-                ErrorCode.UNAUTHENTICATED, "This link has been used or has expired. Ask an admin for a new one."
-            )
+            cause = say("sign_in_link_spent", "This link has been used or has expired. Ask an admin for a new one.")
+            raise Refusal(ErrorCode.UNAUTHENTICATED, cause)
         return await _open_session(transaction, await require_user(transaction, user))
 
 

@@ -15,6 +15,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Listing, cursor_kind
 from db.core.signals import Signal, send_signal
 from db.core.text import checked_line
+from db.core.words import say
 
 MAX_TOKENS = 100
 
@@ -64,7 +65,8 @@ async def create_token(db: Runner, user: User, label: str) -> str:
     """A further token for oneself."""
     require_active(user)
     if await db.value(select(func.count()).where(tokens.c.user_id == user.id)) >= MAX_TOKENS:
-        raise Refusal(ErrorCode.TOO_LARGE, f"You have {MAX_TOKENS} tokens. Revoke one first.")
+        cause = say("too_many_tokens", "You have {most} tokens. Revoke one first.", most=MAX_TOKENS)
+        raise Refusal(ErrorCode.TOO_LARGE, cause)
     return await issue_token(db, user, checked_line(label, "label"))
 
 
@@ -77,7 +79,7 @@ async def create_user_with_token(db: Database, admin: User, name: str) -> tuple[
 async def revoke_token(db: Database, user: User, token: int) -> None:
     async with db.transaction() as transaction:
         if not await transaction.run(delete(tokens).where(tokens.c.id == token, tokens.c.user_id == user.id)):
-            raise Refusal(ErrorCode.NOT_FOUND, "You have no such token.", "token")
+            raise Refusal(ErrorCode.NOT_FOUND, say("no_such_token", "You have no such token."), "token")
         await send_signal(transaction, Signal.ACCESS)
 
 

@@ -16,6 +16,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Listing, cursor_kind
 from db.core.signals import Signal, send_signal
 from db.core.text import MAX_NAME, checked_line, checked_text
+from db.core.words import say
 
 
 class Origin(StrEnum):
@@ -44,7 +45,7 @@ def user_from(row: Sequence[Any]) -> User:
 
 def require_active(user: User) -> None:
     if user.blocked:
-        raise Refusal(ErrorCode.FORBIDDEN, "An admin has blocked your account.")
+        raise Refusal(ErrorCode.FORBIDDEN, say("account_blocked", "An admin has blocked your account."))
 
 
 def acts_as_admin(user: User) -> bool:
@@ -54,11 +55,11 @@ def acts_as_admin(user: User) -> bool:
 def require_admin(user: User) -> None:
     require_active(user)
     if not user.is_admin:
-        raise Refusal(ErrorCode.FORBIDDEN, "Only admins may do this.")
+        raise Refusal(ErrorCode.FORBIDDEN, say("admins_only", "Only admins may do this."))
 
 
 def no_such_user() -> Refusal:
-    return Refusal(ErrorCode.NOT_FOUND, "There is no such user.", "user")
+    return Refusal(ErrorCode.NOT_FOUND, say("no_such_user", "There is no such user."), "user")
 
 
 async def ensure_user(db: Runner, name: str, *, admin: bool = False) -> User:
@@ -86,7 +87,7 @@ async def create_user(db: Runner, admin: User, name: str) -> User:
     require_admin(admin)
     row = await db.row(insert(users).values(name=_checked_name(name)).on_conflict_do_nothing().returning(*USER_COLUMNS))
     if row is None:
-        raise Refusal(ErrorCode.INVALID_INPUT, "A local user already has this name.", "name")
+        raise Refusal(ErrorCode.INVALID_INPUT, say("user_name_taken", "A local user already has this name."), "name")
     return user_from(row)
 
 
@@ -98,7 +99,8 @@ async def allow_project_creation(db: Database, admin: User, user: int, allowed: 
 async def appoint_admin(db: Database, admin: User, user: int, is_admin: bool) -> User:
     require_admin(admin)
     if user == admin.id:
-        raise Refusal(ErrorCode.INVALID_INPUT, "Only another admin can change this for you.", "user")
+        cause = say("needs_another_admin", "Only another admin can change this for you.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
     async with db.transaction() as transaction:
         await send_signal(transaction, Signal.ACCESS)
         return await change_user(transaction, user, is_admin=is_admin)
@@ -145,7 +147,9 @@ def _checked_name(name: str) -> str:
     # The two joiners are part of several scripts' spelling. Other invisible characters only disguise a name.
     visible = name.replace("\u200c", "").replace("\u200d", "")
     if not visible.strip() or any(unicodedata.category(character) == "Cf" for character in visible):
-        raise Refusal(ErrorCode.INVALID_INPUT, "The name holds an invisible character.", "name")
+        cause = say("name_has_invisible_character", "The name holds an invisible character.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "name")
     if re.fullmatch(r"anonymous \d+", name, re.IGNORECASE):
-        raise Refusal(ErrorCode.INVALID_INPUT, "Names of this form are kept for anonymised users.", "name")
+        cause = say("name_reserved", "Names of this form are kept for anonymised users.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "name")
     return name

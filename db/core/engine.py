@@ -30,6 +30,7 @@ from sqlalchemy.util import await_, greenlet_spawn
 
 from db.core.errors import DatabaseUnavailable
 from db.core.gathering import Gathering
+from db.core.words import say
 
 T = TypeVar("T")
 AnyRow: TypeAlias = Row[*tuple[Any, ...]]
@@ -230,7 +231,7 @@ async def _within(seconds: float | None, statement: Awaitable[T]) -> T:
         async with asyncio.timeout(seconds):
             return await statement
     except TimeoutError:
-        raise DatabaseUnavailable("The database took too long. Try again shortly.") from None
+        raise DatabaseUnavailable(say("database_too_slow", "The database took too long. Try again shortly.")) from None
 
 
 @contextmanager
@@ -238,10 +239,12 @@ def _outages_named() -> Iterator[None]:
     try:
         yield
     except exc.TimeoutError as error:
-        raise DatabaseUnavailable("The database is too busy. Try again shortly.") from error
+        raise DatabaseUnavailable(say("database_too_busy", "The database is too busy. Try again shortly.")) from error
     except (exc.OperationalError, psycopg.OperationalError) as error:
         # No state means no answer. The classes are connection, rollback, resources and operator intervention.
         state = getattr(getattr(error, "orig", error), "sqlstate", None)
         if state is None or state[:2] in ("08", "40", "53", "57"):
-            raise DatabaseUnavailable("The database is unavailable. Try again shortly.") from error
+            raise DatabaseUnavailable(
+                say("database_unavailable", "The database is unavailable. Try again shortly.")
+            ) from error
         raise

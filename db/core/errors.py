@@ -1,6 +1,9 @@
 """The errors that callers of the database interface are meant to handle."""
 
 from enum import StrEnum
+from typing import Any
+
+from db.core.words import Phrase
 
 
 class ErrorCode(StrEnum):
@@ -18,13 +21,32 @@ class ErrorCode(StrEnum):
     NO_TASK_AVAILABLE = "NO_TASK_AVAILABLE"
 
 
-class Refusal(Exception):
+class WordedError(Exception):
+    """An error that reaches clients: in English as `message`, and as a `key` with `parameters` for other languages."""
+
+    def __init__(self, phrase: Phrase) -> None:
+        super().__init__(phrase)
+        self.phrase = phrase
+
+    @property
+    def message(self) -> str:
+        return str(self.phrase)
+
+    @property
+    def key(self) -> str:
+        return self.phrase.key
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.phrase.parameters
+
+
+class Refusal(WordedError):
     """A request that the rules turn down. Nothing that it asked for was written."""
 
-    def __init__(self, code: ErrorCode, message: str, field: str | None = None, task: int | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, code: ErrorCode, phrase: Phrase, field: str | None = None, task: int | None = None) -> None:
+        super().__init__(phrase)
         self.code = code
-        self.message = message
         self.field = field
         self.task = task
 
@@ -33,5 +55,5 @@ class SetupError(Exception):
     """The operator has to act. The message says how."""
 
 
-class DatabaseUnavailable(Exception):
+class DatabaseUnavailable(WordedError):
     """The database is away or too busy. The same request may succeed later."""

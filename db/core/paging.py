@@ -25,6 +25,7 @@ from sqlalchemy import (
 
 from db.core.engine import AnyRow, Runner
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 
 MAX_PAGE = 1_000
 PARENT = literal_column("parent.id", BigInteger)
@@ -101,11 +102,13 @@ class Listing(Generic[T]):
 
     def _check(self, first: int, after: Key | None) -> None:
         if first < 0:
-            raise Refusal(ErrorCode.INVALID_INPUT, "`first` cannot be negative.", "first")
+            raise Refusal(ErrorCode.INVALID_INPUT, say("page_size_negative", "`first` cannot be negative."), "first")
         if first > MAX_PAGE:
-            raise Refusal(ErrorCode.TOO_LARGE, f"A page holds at most {MAX_PAGE:,} items.", "first")
+            cause = say("page_too_large", "A page holds at most {most:,} items.", most=MAX_PAGE)
+            raise Refusal(ErrorCode.TOO_LARGE, cause, "first")
         if after is not None and len(after) != len(self.order):
-            raise Refusal(ErrorCode.INVALID_INPUT, "The cursor does not belong to this list.", "after")
+            cause = say("foreign_cursor", "The cursor does not belong to this list.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "after")
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 import re
 
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 
 MAX_NAME = 200
 MAX_COMMENT = 5_000
@@ -16,15 +17,19 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 def checked_text(value: str, field: str, limit: int, *, required: bool = False) -> str:
     """The text as it was typed."""
     if len(value) > limit:
-        raise Refusal(
-            ErrorCode.TOO_LARGE,
-            f"The {_words(field)} has {len(value):,} characters. The limit is {limit:,}.",
-            field,
+        cause = say(
+            "text_too_long",
+            "The {field:words} has {length:,} characters. The limit is {most:,}.",
+            field=field,
+            length=len(value),
+            most=limit,
         )
+        raise Refusal(ErrorCode.TOO_LARGE, cause, field)
     if _UNSTORABLE.search(value):
-        raise Refusal(ErrorCode.INVALID_INPUT, f"The {_words(field)} holds a NUL or a lone surrogate.", field)
+        cause = say("text_unstorable", "The {field:words} holds a NUL or a lone surrogate.", field=field)
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, field)
     if required and not value.strip():
-        raise Refusal(ErrorCode.INVALID_INPUT, f"The {_words(field)} is empty.", field)
+        raise Refusal(ErrorCode.INVALID_INPUT, say("text_empty", "The {field:words} is empty.", field=field), field)
     return value
 
 
@@ -32,9 +37,6 @@ def checked_line(value: str, field: str, limit: int = MAX_NAME, *, required: boo
     """A name or title: one line, without the spaces around it."""
     line = checked_text(value, field, limit, required=required).strip()
     if _CONTROL.search(line):
-        raise Refusal(ErrorCode.INVALID_INPUT, f"The {_words(field)} holds a control character.", field)
+        cause = say("text_has_control_character", "The {field:words} holds a control character.", field=field)
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, field)
     return line
-
-
-def _words(field: str) -> str:
-    return field.replace("_", " ")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import Phrase, say
 
 # West, south, east, north. West exceeds east across 180°.
 Bbox: TypeAlias = tuple[float, float, float, float]
@@ -29,22 +30,22 @@ class Area:
     bbox: Bbox
 
 
-def invalid_area(cause: str) -> Refusal:
+def invalid_area(cause: Phrase) -> Refusal:
     return Refusal(ErrorCode.INVALID_INPUT, cause, field="area")
 
 
-def oversized_area(cause: str) -> Refusal:
+def oversized_area(cause: Phrase) -> Refusal:
     return Refusal(ErrorCode.TOO_LARGE, cause, field="area")
 
 
-def shown(value: object) -> str:
+def shown(value: object) -> str | Phrase:
     """A piece of the input for a message: short, and with no control character."""
     short = reprlib.Repr()
     short.maxlevel, short.maxstring = 2, 80
     try:
         return short.repr(value)
     except ValueError:
-        return "a number too long to show"
+        return say("number_too_long_to_show", "a number too long to show")
 
 
 def polygons_of(geometry: BaseGeometry) -> shapely.MultiPolygon:
@@ -73,12 +74,22 @@ def bbox_of(geometry: shapely.MultiPolygon) -> Bbox:
 def box_geometry(bbox: Sequence[float]) -> BaseGeometry:
     """A valid geometry for a filter's box, which may be as thin as a line or a point."""
     if len(bbox) != 4:
-        raise _invalid_box("A bounding box is four numbers: west, south, east, north.")
+        raise _invalid_box(say("bbox_not_four_numbers", "A bounding box is four numbers: west, south, east, north."))
     west, south, east, north = bbox
     if not (abs(west) <= 180 and abs(east) <= 180):
-        raise _invalid_box("West and east must be from -180 to 180. To cross 180°, let west exceed east.")
+        raise _invalid_box(
+            say(
+                "bbox_longitudes_out_of_range",
+                "West and east must be from -180 to 180. To cross 180°, let west exceed east.",
+            )
+        )
     if not -90 <= south <= north <= 90:
-        raise _invalid_box("South and north must be from -90 to 90, and south must not exceed north.")
+        raise _invalid_box(
+            say(
+                "bbox_latitudes_out_of_range",
+                "South and north must be from -90 to 90, and south must not exceed north.",
+            )
+        )
     spans = [(west, east)] if west <= east else [(west, 180), (-180, east)]
     return shapely.union_all(
         [
@@ -88,5 +99,5 @@ def box_geometry(bbox: Sequence[float]) -> BaseGeometry:
     )
 
 
-def _invalid_box(cause: str) -> Refusal:
+def _invalid_box(cause: Phrase) -> Refusal:
     return Refusal(ErrorCode.INVALID_INPUT, cause, field="bbox")

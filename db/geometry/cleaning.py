@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from db.core.words import say
 from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area, polygons_of, together
 from db.geometry.meridian import Ring, unwrap, wrap
 from db.geometry.properties import check_properties
@@ -31,20 +32,33 @@ def check_degrees(longitude: float, latitude: float) -> None:
     """Readers call this for every position, those of points and lines included."""
     if abs(longitude) <= MAX_LONGITUDE and abs(latitude) <= 90:
         return
-    swapped = abs(longitude) <= 90 and abs(latitude) <= 180
-    advice = (
-        "Longitude must come first, and then latitude."
-        if swapped
-        else "They may be metres, but the file names no projected coordinate system (CRS). "
-        "Add its .prj or `crs`, or save it in WGS84 (EPSG:4326)."
+    if abs(longitude) <= 90 and abs(latitude) <= 180:
+        raise invalid_area(
+            say(
+                "coordinates_swapped",
+                "The coordinates ({x:.10g}, {y:.10g}) cannot be degrees. Longitude must come first, and then latitude.",
+                x=float(longitude),
+                y=float(latitude),
+            )
+        )
+    raise invalid_area(
+        say(
+            "coordinates_not_degrees",
+            "The coordinates ({x:.10g}, {y:.10g}) cannot be degrees. They may be metres, "
+            "but the file names no projected coordinate system (CRS). Add its .prj or `crs`, "
+            "or save it in WGS84 (EPSG:4326).",
+            x=float(longitude),
+            y=float(latitude),
+        )
     )
-    raise invalid_area(f"The coordinates ({longitude:.10g}, {latitude:.10g}) cannot be degrees. {advice}")
 
 
 def check_vertex_count(count: int) -> None:
     """Readers call this as they go, so that they stop early."""
     if count > MAX_VERTICES:
-        raise oversized_area(f"The area has more than {MAX_VERTICES:,} vertices. Simplify it.")
+        raise oversized_area(
+            say("too_many_vertices", "The area has more than {most:,} vertices. Simplify it.", most=MAX_VERTICES)
+        )
 
 
 def clean_area(features: Sequence[RawShape]) -> Area:
@@ -61,10 +75,12 @@ def clean_area(features: Sequence[RawShape]) -> Area:
         owners, shapely.orient_polygons(geometries), shapely.area(geometries), strict=True
     ):
         if size > 0:
-            check_properties(features[owner].properties, f"Feature {owner + 1}")
+            check_properties(features[owner].properties, say("numbered_feature", "Feature {number}", number=owner + 1))
             shapes.append(Shape(geometry, features[owner].properties))
     if not shapes:
-        raise invalid_area("The area has no polygon that encloses anything: its points lie on a line.")
+        raise invalid_area(
+            say("area_encloses_nothing", "The area has no polygon that encloses anything: its points lie on a line.")
+        )
     outline = _unite([shape.geometry for shape in shapes])
     return Area(tuple(shapes), outline, bbox_of(outline))
 
@@ -81,7 +97,12 @@ def _assemble(features: Sequence[RawShape]) -> tuple[NDArray[Any], list[int]]:
                 polygon_of += [len(feature_of)] * len(enclosing)
                 feature_of.append(number)
     if not rings:
-        raise invalid_area("The area has no polygon. Points and lines that are not closed enclose nothing to map.")
+        raise invalid_area(
+            say(
+                "area_has_no_polygon",
+                "The area has no polygon. Points and lines that are not closed enclose nothing to map.",
+            )
+        )
     closed = shapely.linearrings(
         [position for ring in rings for position in ring],
         indices=np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]),

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from shapely.affinity import translate
 
+from db.core.words import say
 from db.geometry.area import invalid_area, polygons_of
 
 # Longitudes and latitudes. The last position need not repeat the first.
@@ -62,7 +63,9 @@ def _without_jumps(ring: Ring) -> Ring:
             return _follow(distinct, turns.tolist())
     # The ring jumps and never jumps back, so it is very wide or it has a pole inside.
     if not shapely.LinearRing(distinct).is_simple:
-        raise invalid_area("A ring of the area circles a pole. Draw it along 180° to the pole and back.")
+        raise invalid_area(
+            say("ring_circles_pole", "A ring of the area circles a pole. Draw it along 180° to the pole and back.")
+        )
     return ring
 
 
@@ -76,7 +79,9 @@ def _follow(ring: Ring, turns: list[float]) -> Ring:
             continuous.append((180 * turn + shift, _crossing_latitude(here, following)))
         shift += 360 * turn
         if abs(shift) > 720:
-            raise invalid_area("A ring of the area winds round the world more than twice.")
+            raise invalid_area(
+                say("ring_winds_round_world", "A ring of the area winds round the world more than twice.")
+            )
     return continuous
 
 

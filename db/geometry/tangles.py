@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from db.core.errors import Refusal
+from db.core.words import say
 from db.geometry.area import oversized_area
 
 MAX_CROSSINGS = 50_000
@@ -26,14 +26,23 @@ PAIRS_AT_ONCE = 100_000
 def check_tangles(polygons: NDArray[Any]) -> None:
     outer_vertices = shapely.get_num_coordinates(shapely.get_exterior_ring(polygons)).astype(np.int64)
     if (outer_vertices * shapely.get_num_interior_rings(polygons)).sum() > MAX_HOLE_TESTS:
-        raise oversized_area("The area has too many holes for so detailed an outline. Simplify it.")
+        raise oversized_area(
+            say("too_many_holes", "The area has too many holes for so detailed an outline. Simplify it.")
+        )
     rings = shapely.get_rings(polygons)
     sample, weight = _sample(rings)
     close = 0
     for these, _ in _close_pairs(sample):
         close += len(these)
         if close * weight > MAX_CLOSE_RINGS:
-            raise _crowded(MAX_CLOSE_RINGS, "rings")
+            raise oversized_area(
+                say(
+                    "too_many_close_rings",
+                    "More than {most:,} pairs of the area's rings lie over or beside each other. Simplify it, "
+                    "or remove repeated polygons.",
+                    most=MAX_CLOSE_RINGS,
+                )
+            )
     _check_edges(rings)
 
 
@@ -48,11 +57,22 @@ def _check_edges(rings: NDArray[Any]) -> None:
         crossings += int((_straddles(one, other) & _straddles(other, one)).sum())
         if crossings * weight > MAX_CROSSINGS:
             raise oversized_area(
-                f"The area's edges cross each other more than {MAX_CROSSINGS:,} times. "
-                "Check the order of its points, or dissolve its overlaps."
+                say(
+                    "too_many_crossings",
+                    "The area's edges cross each other more than {most:,} times. Check the order of its points, "
+                    "or dissolve its overlaps.",
+                    most=MAX_CROSSINGS,
+                )
             )
         if close * weight > MAX_CLOSE_EDGES:
-            raise _crowded(MAX_CLOSE_EDGES, "edges")
+            raise oversized_area(
+                say(
+                    "too_many_close_edges",
+                    "More than {most:,} pairs of the area's edges lie over or beside each other. Simplify it, "
+                    "or remove repeated polygons.",
+                    most=MAX_CLOSE_EDGES,
+                )
+            )
 
 
 def _sample(items: NDArray[Any]) -> tuple[NDArray[Any], float]:
@@ -69,13 +89,6 @@ def _close_pairs(geometries: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArr
         for start in range(0, len(once), PAIRS_AT_ONCE):
             some = once[start : start + PAIRS_AT_ONCE]
             yield these[some] + first, those[some]
-
-
-def _crowded(limit: int, things: str) -> Refusal:
-    return oversized_area(
-        f"More than {limit:,} pairs of the area's {things} lie over or beside each other. "
-        "Simplify it, or remove repeated polygons."
-    )
 
 
 def _straddles(edges: NDArray[np.float64], lines: NDArray[np.float64]) -> NDArray[np.bool_]:

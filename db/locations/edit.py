@@ -12,6 +12,7 @@ from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import Lock, hold
 from db.core.text import MAX_NAME, checked_line, checked_text
+from db.core.words import say
 from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area
 from db.geometry.spatial import as_geometry
 from db.locations.locations import LOCATION_COLUMNS, Location, location_from
@@ -39,14 +40,28 @@ async def load_locations(db: Database, admin: User, area: Area, name_property: s
     kind = _label(kind, "kind")
     checked_text(name_property, "name_property", MAX_NAME, required=True)
     if len(area.shapes) > MAX_LOADED:
-        raise oversized_area(f"The area has {len(area.shapes):,} features. Load at most {MAX_LOADED:,} at a time.")
+        raise oversized_area(
+            say(
+                "too_many_locations",
+                "The area has {count:,} features. Load at most {most:,} at a time.",
+                count=len(area.shapes),
+                most=MAX_LOADED,
+            )
+        )
     names = [_name_of(shape, number, name_property) for number, shape in enumerate(area.shapes, 1)]
     shapes, boxes = await asyncio.to_thread(_encoded, area)
     async with db.transaction(patient=True) as transaction:
         await hold(transaction, Lock.LOCATION_LOADING)
         rows = await transaction.rows(_INSERT, kind=kind, names=names, shapes=shapes, boxes=boxes)
         if twin := await transaction.value(_TWIN, kind=kind, names=names, first=rows[0].id):
-            raise invalid_area(f"The {kind} {twin!r} is already loaded with this boundary, or is in the file twice.")
+            raise invalid_area(
+                say(
+                    "location_already_loaded",
+                    "The {kind} {name!r} is already loaded with this boundary, or is in the file twice.",
+                    kind=kind,
+                    name=twin,
+                )
+            )
     return [location_from(row) for row in rows]
 
 
@@ -67,20 +82,47 @@ async def delete_location(db: Database, admin: User, location: int) -> None:
 
 
 def _name_of(shape: Shape, number: int, name_property: str) -> str:
-    feature, name = f"Feature {number} of those with a polygon", shape.properties.get(name_property)
+    name = shape.properties.get(name_property)
     if name_property not in shape.properties:
-        present = ", ".join(map(reprlib.repr, list(shape.properties)[:30])) or "none"
-        message = f"{feature} has no property {name_property!r}. It has: {present}."
-        raise Refusal(ErrorCode.INVALID_INPUT, message, "name_property")
+        present = [reprlib.repr(key) for key in list(shape.properties)[:30]]
+        if present:
+            cause = say(
+                "location_property_missing",
+                "Feature {number} of those with a polygon has no property {property!r}. It has: {present}.",
+                number=number,
+                property=name_property,
+                present=present,
+            )
+        else:
+            cause = say(
+                "location_has_no_properties",
+                "Feature {number} of those with a polygon has no property {property!r}. It has: none.",
+                number=number,
+                property=name_property,
+            )
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "name_property")
     # Codes are often saved as numbers, and by some programs as 12.0.
     if type(name) is int or (type(name) is float and name.is_integer()):
         name = str(int(name))
     if not isinstance(name, str):
-        raise invalid_area(f"{feature}: its {name_property!r} must be text or a whole number.")
+        raise invalid_area(
+            say(
+                "location_name_not_text",
+                "Feature {number} of those with a polygon: its {property!r} must be text or a whole number.",
+                number=number,
+                property=name_property,
+            )
+        )
     try:
         return _label(name, "name")
     except Refusal as refusal:
-        raise Refusal(refusal.code, f"{feature}: {refusal.message}", "area") from None
+        cause = say(
+            "in_location_feature",
+            "Feature {number} of those with a polygon: {cause}",
+            number=number,
+            cause=refusal.phrase,
+        )
+        raise Refusal(refusal.code, cause, "area") from None
 
 
 def _label(value: str, field: str) -> str:
@@ -94,4 +136,4 @@ def _encoded(area: Area) -> tuple[list[bytes], str]:
 
 
 def _no_such_location() -> Refusal:
-    return Refusal(ErrorCode.NOT_FOUND, "There is no such location.", "location")
+    return Refusal(ErrorCode.NOT_FOUND, say("no_such_location", "There is no such location."), "location")

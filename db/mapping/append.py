@@ -15,6 +15,7 @@ from db.accounts.users import User
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.text import MAX_COMMENT, checked_text
+from db.core.words import say
 from db.mapping import rules
 from db.mapping.kinds import ActionKind, Trait, has
 from db.mapping.model import Change, Task, action_from, task_from
@@ -68,10 +69,12 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
         if rows:
             return _changes(rows)
         if rows is not None:
-            wanted = "to map" if kind is ActionKind.MAP else "for you to check"
-            raise Refusal(ErrorCode.NO_TASK_AVAILABLE, f"There is no task {wanted} right now.")
+            if kind is ActionKind.MAP:
+                raise Refusal(ErrorCode.NO_TASK_AVAILABLE, say("no_task_to_map", "There is no task to map right now."))
+            cause = say("no_task_to_check", "There is no task for you to check right now.")
+            raise Refusal(ErrorCode.NO_TASK_AVAILABLE, cause)
         await asyncio.sleep(attempt * _PAUSE_PER_ATTEMPT)
-    raise DatabaseUnavailable("Too many others are changing these tasks. Try again shortly.")
+    raise DatabaseUnavailable(say("tasks_too_busy", "Too many others are changing these tasks. Try again shortly."))
 
 
 async def expire_locks(db: Database, overdue: Iterable[Task]) -> int:
@@ -94,7 +97,8 @@ def _decide(request: Request, situation: Situation) -> Step:
     if request.task is None:
         return rules.decide_pick(request.kind, situation.participant)
     if request.task not in situation.tasks:
-        raise Refusal(ErrorCode.NOT_FOUND, f"There is no task {request.task}.", "task", request.task)
+        cause = say("no_task_of_number", "There is no task {task}.", task=request.task)
+        raise Refusal(ErrorCode.NOT_FOUND, cause, "task", request.task)
     task = situation.tasks[request.task]
     return rules.decide(request, task, situation.participant, lapsed=task.number in situation.lapsed)
 
@@ -110,15 +114,17 @@ async def _append_split(db: Database, task: Task, proposal: _Proposal) -> Any:
 
 def _checked_numbers(requests: Sequence[Request]) -> list[int]:
     if not requests:
-        raise Refusal(ErrorCode.INVALID_INPUT, "Name at least one task.", "tasks")
+        raise Refusal(ErrorCode.INVALID_INPUT, say("batch_empty", "Name at least one task."), "tasks")
     if len(requests) > rules.MAX_BATCH:
-        raise Refusal(ErrorCode.TOO_LARGE, f"A batch holds at most {rules.MAX_BATCH} tasks.", "tasks")
+        cause = say("batch_too_large", "A batch holds at most {most} tasks.", most=rules.MAX_BATCH)
+        raise Refusal(ErrorCode.TOO_LARGE, cause, "tasks")
     numbers: list[int] = []
     for request in requests:
         if request.text is not None:
             checked_text(request.text, "text", MAX_COMMENT, required=has(request.kind, Trait.REMARK))
         if request.task in numbers:
-            raise Refusal(ErrorCode.INVALID_INPUT, f"Task {request.task} is named twice.", "tasks", request.task)
+            cause = say("task_named_twice", "Task {task} is named twice.", task=request.task)
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "tasks", request.task)
         if request.task is not None:
             numbers.append(index(request.task))
     return numbers

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from db.access.rights import ProjectStatus, Rights
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from db.mapping.kinds import KINDS, ActionKind, Trait, has, kinds_with
 from db.mapping.model import Lock, Task
 from db.mapping.states import TaskState
@@ -64,22 +65,26 @@ def admit(kind: ActionKind, who: Participant) -> None:
     """The part of the rules that is the same for every task. For locks, access.sql says the same."""
     who.rights.require_taking_part()
     if who.rights.status is ProjectStatus.DRAFT:
-        raise Refusal(ErrorCode.WRONG_STATE, "The project is a draft. Publish it first.", "project")
+        cause = say("project_is_draft", "The project is a draft. Publish it first.")
+        raise Refusal(ErrorCode.WRONG_STATE, cause, "project")
     who.rights.require_not_archived()
     lock = KINDS[kind].leaves
     if lock is TaskState.LOCKED_FOR_MAPPING and not who.rights.may_map:
-        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's mappers may map here. Ask to join.")
+        raise Refusal(ErrorCode.FORBIDDEN, say("mappers_only", "Only the project's mappers may map here. Ask to join."))
     if lock is TaskState.LOCKED_FOR_CHECKING and not who.rights.may_check:
-        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's checkers may check here. Ask to join.")
+        cause = say("checkers_only", "Only the project's checkers may check here. Ask to join.")
+        raise Refusal(ErrorCode.FORBIDDEN, cause)
     if not (who.rights.may_map or who.rights.may_check):
-        raise Refusal(ErrorCode.FORBIDDEN, "Only the project's members may work here. Ask to join.")
+        cause = say("members_only", "Only the project's members may work here. Ask to join.")
+        raise Refusal(ErrorCode.FORBIDDEN, cause)
 
 
 def decide_pick(kind: ActionKind, who: Participant) -> Step:
     """A lock on a task that is yet to be picked."""
     admit(kind, who)
     if who.holds_lock:
-        raise Refusal(ErrorCode.ALREADY_HOLDING_LOCK, "You already hold a lock. Finish or release it first.")
+        cause = say("already_holding_lock", "You already hold a lock. Finish or release it first.")
+        raise Refusal(ErrorCode.ALREADY_HOLDING_LOCK, cause)
     return Step(None, kind, KINDS[kind].leaves, None, hold_seconds=who.lock_seconds)
 
 
@@ -99,7 +104,13 @@ def decide(request: Request, task: Task, who: Participant, *, lapsed: bool = Fal
     if kind is ActionKind.EXTEND:
         return _extend(task, lock, who)
     if kind is ActionKind.SPLIT and task.depth >= MAX_SPLIT_DEPTH:
-        raise _refuse(ErrorCode.TOO_LARGE, task, f"comes from {MAX_SPLIT_DEPTH} splits, which is the limit")
+        cause = say(
+            "task_split_too_often",
+            "Task {task} comes from {most} splits, which is the limit.",
+            task=task.number,
+            most=MAX_SPLIT_DEPTH,
+        )
+        raise Refusal(ErrorCode.TOO_LARGE, cause, task=task.number)
     return Step(task.number, kind, _state_after(kind, task), task.position, text=request.text)
 
 
@@ -136,23 +147,53 @@ def _state_after(kind: ActionKind, task: Task) -> TaskState:
 def _require_available(lock: TaskState | None, task: Task, who: Participant) -> None:
     if lock is TaskState.LOCKED_FOR_MAPPING:
         if task.state is not TaskState.TO_MAP:
-            raise _wrong_state(task, "cannot be mapped")
+            cause = say(
+                "task_cannot_be_mapped",
+                "Task {task} is {state}, and cannot be mapped.",
+                task=task.number,
+                state=task.state,
+            )
+            raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
     elif not is_checkable(task):
-        raise _wrong_state(task, "does not wait for a check")
+        cause = say(
+            "task_not_waiting_for_check",
+            "Task {task} is {state}, and does not wait for a check.",
+            task=task.number,
+            state=task.state,
+        )
+        raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
     elif is_own_work(task, who):
-        raise _refuse(ErrorCode.OWN_WORK, task, "is your own work, so someone else has to check it")
+        cause = say(
+            "task_is_own_work", "Task {task} is your own work, so someone else has to check it.", task=task.number
+        )
+        raise Refusal(ErrorCode.OWN_WORK, cause, task=task.number)
 
 
 def _require_lock(kind: ActionKind, task: Task, who: Participant, lapsed: bool) -> Lock:
     lock = task.lock
     if lock is None or not (lock.holder == who.user or (kind is ActionKind.RELEASE and who.rights.manages)):
         if lapsed:
-            raise _refuse(ErrorCode.LOCK_EXPIRED, task, "is no longer yours: your lock expired")
+            cause = say("lock_expired", "Task {task} is no longer yours: your lock expired.", task=task.number)
+            raise Refusal(ErrorCode.LOCK_EXPIRED, cause, task=task.number)
         if lock is None:
-            raise _wrong_state(task, "has to be locked first")
-        raise _refuse(ErrorCode.NOT_LOCK_HOLDER, task, "is locked by someone else")
+            cause = say(
+                "task_not_locked",
+                "Task {task} is {state}, and has to be locked first.",
+                task=task.number,
+                state=task.state,
+            )
+            raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
+        cause = say("task_locked_by_another", "Task {task} is locked by someone else.", task=task.number)
+        raise Refusal(ErrorCode.NOT_LOCK_HOLDER, cause, task=task.number)
     if KINDS[kind].needs not in (None, task.state):
-        raise _wrong_state(task, f"does not take {kind}")
+        cause = say(
+            "task_does_not_take_action",
+            "Task {task} is {state}, and does not take {kind}.",
+            task=task.number,
+            state=task.state,
+            kind=kind,
+        )
+        raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
     return lock
 
 
@@ -160,7 +201,8 @@ def _extend(task: Task, lock: Lock, who: Participant) -> Step:
     period = timedelta(seconds=who.lock_seconds)
     cap = lock.since + period * MAX_LOCK_PERIODS
     if min(who.now + period, cap) <= lock.expires_at:
-        raise _refuse(ErrorCode.TOO_LARGE, task, "cannot stay locked for any longer")
+        cause = say("lock_cannot_be_extended", "Task {task} cannot stay locked for any longer.", task=task.number)
+        raise Refusal(ErrorCode.TOO_LARGE, cause, task=task.number)
     return Step(
         task.number,
         ActionKind.EXTEND,
@@ -174,24 +216,25 @@ def _extend(task: Task, lock: Lock, who: Participant) -> Step:
 def _undo(request: Request, task: Task, who: Participant) -> Step:
     outcome = task.outcome
     if task.lock is not None or task.state is TaskState.SPLIT:
-        raise _wrong_state(task, "cannot be undone")
+        cause = say(
+            "task_cannot_be_undone", "Task {task} is {state}, and cannot be undone.", task=task.number, state=task.state
+        )
+        raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
     # Of the ways back to TO_MAP, only a checker's verdict can be undone.
     if outcome is None or not has(outcome.kind, Trait.VERDICT if task.state is TaskState.TO_MAP else Trait.UNDOABLE):
-        raise _wrong_state(task, "has nothing to undo")
-    if request.undoes not in (None, outcome.position):
-        raise _refuse(ErrorCode.WRONG_STATE, task, f"has moved on: the action to undo is {outcome.position}")
-    if outcome.by != who.user and not who.rights.appointed_checker:
-        raise Refusal(
-            ErrorCode.FORBIDDEN,
-            "Only its author, an appointed checker or a manager may undo an action.",
-            task=task.number,
+        cause = say(
+            "nothing_to_undo", "Task {task} is {state}, and has nothing to undo.", task=task.number, state=task.state
         )
+        raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
+    if request.undoes not in (None, outcome.position):
+        cause = say(
+            "task_moved_on",
+            "Task {task} has moved on: the action to undo is {position}.",
+            task=task.number,
+            position=outcome.position,
+        )
+        raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
+    if outcome.by != who.user and not who.rights.appointed_checker:
+        cause = say("undo_not_allowed", "Only its author, an appointed checker or a manager may undo an action.")
+        raise Refusal(ErrorCode.FORBIDDEN, cause, task=task.number)
     return Step(task.number, ActionKind.UNDO, outcome.state_before, task.position, outcome.position, text=request.text)
-
-
-def _wrong_state(task: Task, consequence: str) -> Refusal:
-    return _refuse(ErrorCode.WRONG_STATE, task, f"is {task.state}, and {consequence}")
-
-
-def _refuse(code: ErrorCode, task: Task, reason: str) -> Refusal:
-    return Refusal(code, f"Task {task.number} {reason}.", task=task.number)

@@ -6,6 +6,7 @@ from db.accounts.users import User, change_user, require_admin
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.signals import Signal, send_signal
+from db.core.words import say
 from db.mapping.tables import task_heads
 from db.projects.manage import changing
 
@@ -14,7 +15,7 @@ async def block_user(db: Database, admin: User, user: int, blocked: bool) -> Use
     """A blocked user sees only what is public and changes nothing. Their locks are released."""
     require_admin(admin)
     if user == admin.id:
-        raise Refusal(ErrorCode.INVALID_INPUT, "You cannot block yourself.", "user")
+        raise Refusal(ErrorCode.INVALID_INPUT, say("cannot_block_self", "You cannot block yourself."), "user")
     async with db.transaction() as transaction:
         changed = await change_user(transaction, user, blocked=blocked)
         await send_signal(transaction, Signal.ACCESS)

@@ -9,6 +9,7 @@ from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.signals import Signal, send_signal
+from db.core.words import say
 from db.mapping.history import get_actions
 from db.mapping.model import Action
 from db.mapping.tables import action_texts
@@ -26,7 +27,8 @@ async def redact_action(db: Database, manager: User, project: int, position: int
         await transaction.run(delete(action_texts).filter_by(project_id=project, position=position))
         for action in (await get_actions(transaction, [(project, position)])).values():
             return action
-        raise Refusal(ErrorCode.NOT_FOUND, f"The project has no action {position}.", "position")
+        cause = say("no_such_action", "The project has no action {position}.", position=position)
+        raise Refusal(ErrorCode.NOT_FOUND, cause, "position")
 
 
 async def anonymise_user(db: Database, actor: User, user: int) -> User:

@@ -16,6 +16,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE, Listing, cursor_kind
 from db.core.signals import Signal, send_signal
+from db.core.words import say
 from db.notifications.tables import notifications
 from db.notifications.wording import Parameters, in_english
 
@@ -112,9 +113,10 @@ async def mark_notifications(
     chosen = [notifications.c.user_id == user.id, notifications.c.read != read]
     if ids is not None:
         if len(ids) > MAX_PAGE:
-            raise Refusal(ErrorCode.TOO_LARGE, f"Name at most {MAX_PAGE:,} at once.", "ids")
+            cause = say("too_many_notifications_named", "Name at most {most:,} at once.", most=MAX_PAGE)
+            raise Refusal(ErrorCode.TOO_LARGE, cause, "ids")
         if (await get_notifications(db, user.id, ids)).keys() != set(ids):
-            raise Refusal(ErrorCode.NOT_FOUND, "You have no such notification.", "ids")
+            raise Refusal(ErrorCode.NOT_FOUND, say("no_such_notification", "You have no such notification."), "ids")
         chosen.append(among(notifications.c.id, ids))
     if project is not None:
         chosen.append(notifications.c.project_id == project)

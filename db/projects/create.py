@@ -13,6 +13,7 @@ from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_f
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import checked_line
+from db.core.words import say
 from db.geometry.area import Area
 from db.geometry.formats.reading import read_area
 from db.geometry.spatial import as_geometry
@@ -29,7 +30,8 @@ _ANALYZE = text("ANALYZE (SKIP_LOCKED) tasks (id), task_heads (task_id, state, h
 def require_creator(user: User) -> None:
     require_active(user)
     if not (user.is_admin or user.may_create_projects):
-        raise Refusal(ErrorCode.FORBIDDEN, "You may not create projects. An admin can grant you that right.")
+        cause = say("may_not_create_projects", "You may not create projects. An admin can grant you that right.")
+        raise Refusal(ErrorCode.FORBIDDEN, cause)
 
 
 async def find_creator(db: Database, name: str) -> User:
@@ -38,9 +40,10 @@ async def find_creator(db: Database, name: str) -> User:
     named = func.lower(users.c.name) == func.lower(name)
     rows = await db.rows(select(*USER_COLUMNS).where(named, users.c.origin.in_([Origin.LOCAL, Origin.OSM])))
     if not rows:
-        raise Refusal(ErrorCode.NOT_FOUND, f"There is no user called {name}.", "user")
+        raise Refusal(ErrorCode.NOT_FOUND, say("no_user_of_name", "There is no user called {name}.", name=name), "user")
     if len(rows) > 1:
-        raise Refusal(ErrorCode.INVALID_INPUT, f"Several users are called {name}.", "user")
+        cause = say("user_name_ambiguous", "Several users are called {name}.", name=name)
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
     require_creator(user := user_from(rows[0]))
     return user
 

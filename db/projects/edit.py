@@ -5,6 +5,7 @@ from sqlalchemy import func, select, update
 from db.accounts.users import User
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from db.geometry.area import Area
 from db.geometry.spatial import as_geometry
 from db.projects.manage import managing
@@ -28,7 +29,8 @@ async def set_priority_area(db: Database, manager: User, project: int, area: Are
     async with managing(db, manager, project) as transaction:
         overlaps = select(func.shares_ground(outline, projects.c.area)).where(projects.c.id == project)
         if area is not None and not await transaction.value(overlaps):
-            raise Refusal(ErrorCode.INVALID_INPUT, "The priority area lies outside the project's area.", "area")
+            cause = say("priority_area_outside", "The priority area lies outside the project's area.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "area")
         await transaction.run(update(projects).where(projects.c.id == project).values(priority_area=outline))
 
 
@@ -36,5 +38,6 @@ async def delete_project(db: Database, manager: User, project: int, confirmed_na
     """Its tasks, its log and all else that belongs to it go for good."""
     async with managing(db, manager, project, even_archived=True) as transaction:
         if await transaction.value(select(projects.c.name).where(projects.c.id == project)) != confirmed_name:
-            raise Refusal(ErrorCode.INVALID_INPUT, "Confirm with the project's exact name.", "confirm_name")
+            cause = say("project_name_not_confirmed", "Confirm with the project's exact name.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "confirm_name")
         await transaction.run(select(func.delete_project(project)))

@@ -14,6 +14,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.locks import share_project
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.text import MAX_COMMENT, checked_text
+from db.core.words import say
 from db.projects.manage import managing
 from db.projects.members import appoint
 from db.projects.tables import join_requests
@@ -56,14 +57,16 @@ async def request_to_join(db: Database, user: User, project: int, role: Role, wo
     """A user has one request per project: asking again changes a pending one, and replaces an answered one."""
     asked = {"role": role, "text": checked_text(words, "text", MAX_COMMENT)}
     if role is Role.MANAGER:
-        raise Refusal(ErrorCode.INVALID_INPUT, "Ask to be a mapper or a checker. Managers are appointed.", "role")
+        cause = say("cannot_ask_to_manage", "Ask to be a mapper or a checker. Managers are appointed.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "role")
     async with db.transaction() as transaction:
         await share_project(transaction, project)
         rights = await require_rights(transaction, user.id, project)
         rights.require_taking_part()
         rights.require_not_archived(with_advice=True)
         if rights.role and _RANK.index(rights.role) >= _RANK.index(role):
-            raise Refusal(ErrorCode.WRONG_STATE, f"You are a {rights.role.lower()} here already.", "role")
+            cause = say("already_has_role", "You are a {role:words} here already.", role=rights.role)
+            raise Refusal(ErrorCode.WRONG_STATE, cause, "role")
         own = {"project_id": project, "user_id": user.id}
         await transaction.run(
             delete(join_requests).filter_by(**own).where(join_requests.c.status != JoinStatus.PENDING)
@@ -81,7 +84,8 @@ async def answer_join_request(db: Database, manager: User, request: int, accept:
         select(allowed.c.project_id).where(this, allowed.c.project_id == join_requests.c.project_id, allowed.c.manages)
     )
     if project is None:
-        raise Refusal(ErrorCode.NOT_FOUND, "There is no such request in a project that you manage.", "request")
+        cause = say("no_such_join_request", "There is no such request in a project that you manage.")
+        raise Refusal(ErrorCode.NOT_FOUND, cause, "request")
     async with managing(db, manager, project) as transaction:
         row = await transaction.row(
             update(join_requests)
@@ -90,7 +94,8 @@ async def answer_join_request(db: Database, manager: User, request: int, accept:
             .returning(join_requests)
         )
         if row is None:
-            raise Refusal(ErrorCode.WRONG_STATE, "This request has been answered already.", "request")
+            cause = say("join_request_answered", "This request has been answered already.")
+            raise Refusal(ErrorCode.WRONG_STATE, cause, "request")
         if accept:
             await appoint(transaction, manager, project, row.user_id, Role(row.role))
         return _request(row)

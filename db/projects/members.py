@@ -13,6 +13,7 @@ from db.accounts.users import USER_COLUMNS, User, acts_as_admin, name_holds, req
 from db.core.engine import Database, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.words import say
 from db.projects.manage import changing, managing
 from db.projects.tables import join_requests, members, project_blocks
 
@@ -54,7 +55,8 @@ async def appoint(transaction: Transaction, manager: User, project: int, user: i
     await require_user(transaction, user)
     blocked = exists().where(project_blocks.c.project_id == project, project_blocks.c.user_id == user)
     if await transaction.value(select(blocked)):
-        raise Refusal(ErrorCode.WRONG_STATE, "This user is blocked from the project. Unblock them first.", "user")
+        cause = say("user_blocked_from_project", "This user is blocked from the project. Unblock them first.")
+        raise Refusal(ErrorCode.WRONG_STATE, cause, "user")
     statement = insert(members).values(project_id=project, user_id=user, role=role)
     await transaction.run(statement.on_conflict_do_update(constraint=members.primary_key, set_={"role": role}))
     await transaction.run(
@@ -93,7 +95,8 @@ async def block_from_project(db: Database, manager: User, project: int, user: in
             await transaction.run(delete(project_blocks).filter_by(**pair))
             return
         if target.is_admin or user == manager.id:
-            raise Refusal(ErrorCode.INVALID_INPUT, "You cannot block yourself or an admin from a project.", "user")
+            cause = say("cannot_block_self_or_admin", "You cannot block yourself or an admin from a project.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
         await transaction.run(insert(project_blocks).values(pair).on_conflict_do_nothing())
         await transaction.run(delete(members).filter_by(**pair))
         await transaction.run(delete(join_requests).filter_by(**pair))
@@ -104,8 +107,9 @@ async def _keep_a_manager(transaction: Transaction, actor: User, project: int, c
     if changed == actor.id and not acts_as_admin(actor):
         remaining = exists().where(members.c.project_id == project, members.c.role == Role.MANAGER)
         if not await transaction.value(select(remaining)):
-            raise Refusal(ErrorCode.WRONG_STATE, "You are the last manager. Appoint another first.", "user")
+            cause = say("last_manager", "You are the last manager. Appoint another first.")
+            raise Refusal(ErrorCode.WRONG_STATE, cause, "user")
 
 
 def _no_such_member() -> Refusal:
-    return Refusal(ErrorCode.NOT_FOUND, "This user is not a member of the project.", "user")
+    return Refusal(ErrorCode.NOT_FOUND, say("no_such_member", "This user is not a member of the project."), "user")

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from db.access.rights import ProjectStatus
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text
+from db.core.words import say
 
 DEFAULT_LOCK_SECONDS = 7_200
 MAX_LOCK_SECONDS = 7 * 24 * 3_600
@@ -40,16 +41,22 @@ def checked_settings(settings: ProjectSettings) -> dict[str, Any]:
     values: dict[str, Any] = dict(settings)
     for name, value in values.items():
         if name not in ProjectSettings.__annotations__:
-            raise Refusal(ErrorCode.INVALID_INPUT, f"A project has no setting {name}.", name)
+            cause = say("no_such_setting", "A project has no setting {name}.", name=name)
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
         if value is None and name != "due_at":
-            raise Refusal(ErrorCode.INVALID_INPUT, "A setting cannot be null. Leave it out to keep it.", name)
+            cause = say("setting_null", "A setting cannot be null. Leave it out to keep it.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
         if name in _LINES:
             values[name] = checked_line(value, name, _LINES[name], required=name == "name")
         elif name in _DOCUMENTS:
             checked_text(value, name, _DOCUMENTS[name])
         elif name == "lock_seconds" and not 1 <= value <= MAX_LOCK_SECONDS:
-            raise Refusal(ErrorCode.INVALID_INPUT, f"A lock lasts 1 to {MAX_LOCK_SECONDS:,} seconds.", name)
+            cause = say("lock_time_out_of_range", "A lock lasts 1 to {most:,} seconds.", most=MAX_LOCK_SECONDS)
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
     if not _IMAGERY.fullmatch(values.get("imagery", "")):
-        message = "The imagery must be an id such as Bing, or a tile URL template that starts with http:// or https://."
-        raise Refusal(ErrorCode.INVALID_INPUT, message, "imagery")
+        cause = say(
+            "imagery_invalid",
+            "The imagery must be an id such as Bing, or a tile URL template that starts with http:// or https://.",
+        )
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "imagery")
     return values

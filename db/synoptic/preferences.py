@@ -12,6 +12,7 @@ from db.core.engine import Database, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Listing, cursor_kind
 from db.core.signals import Signal, send_signal
+from db.core.words import say
 from db.projects.projects import Project, list_projects
 from db.projects.tables import members
 from db.projects.tables import projects as project_table
@@ -40,7 +41,7 @@ async def hide_project(db: Database, user: User, project: int, *, hidden: bool, 
 async def order_projects(db: Database, user: User, projects: Sequence[int]) -> None:
     """These come first, in this order. It replaces the order before."""
     if len(set(projects)) < len(projects):
-        raise Refusal(ErrorCode.INVALID_INPUT, "A project is named twice.", "projects")
+        raise Refusal(ErrorCode.INVALID_INPUT, say("project_named_twice", "A project is named twice."), "projects")
     async with db.transaction() as transaction:
         await _require_own(transaction, user, projects)
         await transaction.run(update(preferences).filter_by(user_id=user.id).values(place=None))
@@ -60,4 +61,5 @@ async def _require_own(transaction: Transaction, user: User, projects: Sequence[
     own = select(members.c.project_id).filter_by(user_id=user.id).where(visible_to(user.id, members.c.project_id))
     held = await transaction.values(own.order_by(members.c.project_id).with_for_update(key_share=True, of=members))
     if not set(projects) <= set(held):
-        raise Refusal(ErrorCode.NOT_FOUND, "You are a member of no such project.", "project")
+        cause = say("not_member_of_project", "You are a member of no such project.")
+        raise Refusal(ErrorCode.NOT_FOUND, cause, "project")

@@ -13,6 +13,7 @@ from db.core.engine import Database, Runner, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.signals import Signal, send_signal
+from db.core.words import say
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +37,11 @@ async def require_talk_rights(db: Runner, user: User, project: int, tool: Litera
     row = await db.row(select(mine).where(mine.c.project_id == project))
     if row is None:
         await require_rights(db, user.id, project)
-        raise Refusal(ErrorCode.FORBIDDEN, f"The project's {tool} are for its members.")
+        cause = say("tool_for_members_only", "The project's {tool} are for its members.", tool=tool)
+        raise Refusal(ErrorCode.FORBIDDEN, cause)
     if not getattr(row, tool):
-        raise Refusal(ErrorCode.WRONG_STATE, f"The project has its {tool} turned off.", "project")
+        cause = say("tool_turned_off", "The project has its {tool} turned off.", tool=tool)
+        raise Refusal(ErrorCode.WRONG_STATE, cause, "project")
     return TalkRights(
         **asdict(rights_from(row._mapping)), audience=row.audience, messages=row.messages, forums=row.forums
     )

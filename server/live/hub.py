@@ -6,6 +6,7 @@ from db.access.rights import shut_out
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.signals import Signal
+from db.core.words import say
 from db.mapping.history import log_position
 from server.live.feed import Batch, Feed, Watcher
 
@@ -29,7 +30,8 @@ class Hub:
     ) -> AsyncGenerator[Batch, None]:
         """Every action after `after`, once and in order, until access is lost."""
         if tasks is not None and len(tasks) > MAX_WATCHED_TASKS:
-            raise Refusal(ErrorCode.TOO_LARGE, f"`tasks` takes at most {MAX_WATCHED_TASKS:,} numbers.")
+            cause = say("too_many_watched_tasks", "`tasks` takes at most {most:,} numbers.", most=MAX_WATCHED_TASKS)
+            raise Refusal(ErrorCode.TOO_LARGE, cause)
         wanted = None if tasks is None else frozenset(tasks)
         end = await log_position(self._db, project)
         feed = self._feeds.get(project) or self._feeds.setdefault(project, Feed(self._db, project, end))
@@ -41,7 +43,8 @@ class Hub:
                 raise refusal
             position = end if after is None else after
             if not 0 <= position <= end:
-                raise Refusal(ErrorCode.INVALID_INPUT, f"`after` lies outside the log, which ends at {end}.")
+                cause = say("position_outside_log", "`after` lies outside the log, which ends at {end}.", end=end)
+                raise Refusal(ErrorCode.INVALID_INPUT, cause)
             while True:
                 batch = await feed.next_batch(watcher, position)
                 position = batch.position

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from db.accounts.tokens import Session
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from server.runtime.services import Services
 
 # The key is in the path, because editors tell a file's kind by how its URL ends.
@@ -42,7 +43,8 @@ class Resource:
         """The user and the token that the key was made for."""
         holder = services.signer.read(self._purpose, key, self.lifetime)
         if holder is None:
-            raise Refusal(ErrorCode.UNAUTHENTICATED, "The link is wrong or has expired. Get a new one.")
+            cause = say("email_link_invalid", "The link is wrong or has expired. Get a new one.")
+            raise Refusal(ErrorCode.UNAUTHENTICATED, cause)
         user, token = holder
         return user, token
 

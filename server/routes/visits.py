@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from db.access.rights import shut_out
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
+from db.core.words import say
 from server.routes.addresses import PREFIXES, Resource
 from server.routes.refusals import refusal_response
 from server.runtime.pool_shares import within_share
@@ -64,7 +65,8 @@ def _key_holder(request: Request, resource: Resource, key: str) -> tuple[Client,
 def number_in(request: Request, name: str) -> int:
     digits: str = request.path_params[name]
     if not (digits.isascii() and digits.isdecimal() and len(digits) <= 10 and int(digits) < 2**31):
-        raise Refusal(ErrorCode.NOT_FOUND, f"The {name} in the address must be a whole number below 2^31.")
+        cause = say("address_number_invalid", "The {name} in the address must be a whole number below 2^31.", name=name)
+        raise Refusal(ErrorCode.NOT_FOUND, cause)
     return int(digits)
 
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from db.core.engine import POOL_WAIT_SECONDS
 from db.core.errors import DatabaseUnavailable
+from db.core.words import say
 
 
 class PoolShares:
@@ -21,7 +22,9 @@ async def within_share(share: asyncio.Semaphore) -> AsyncIterator[None]:
         async with asyncio.timeout(POOL_WAIT_SECONDS):
             await share.acquire()
     except TimeoutError:
-        raise DatabaseUnavailable("The server is too busy with maps and exports. Try again shortly.") from None
+        raise DatabaseUnavailable(
+            say("too_busy_with_exports", "The server is too busy with maps and exports. Try again shortly.")
+        ) from None
     try:
         yield
     finally:

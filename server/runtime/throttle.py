@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
 
+from db.core.errors import WordedError
+from db.core.words import say
+
 BURST_SECONDS = 2
 MAX_SOCKETS_PER_USER = 100
 MAX_SOCKETS_PER_ADDRESS = 1_000
@@ -14,7 +17,7 @@ MAX_SOCKETS_PER_ADDRESS = 1_000
 Client: TypeAlias = int | str
 
 
-class Throttled(Exception):
+class Throttled(WordedError):
     pass
 
 
@@ -44,17 +47,23 @@ class Throttle:
             self._repaid_at.popitem(last=False)
         owed = max(self._repaid_at.get(client, now) - now, 0)
         if owed >= BURST_SECONDS:
-            raise Throttled(f"Too many requests. The limit is {self._rate:g} a second.")
+            raise Throttled(
+                say("too_many_requests", "Too many requests. The limit is {most:g} a second.", most=self._rate)
+            )
         self._repaid_at[client] = now + owed + 1 / self._rate
         self._repaid_at.move_to_end(client)
 
     @contextmanager
     def socket(self, client: Client) -> Iterator[None]:
         if self.open_sockets >= self._max_sockets:
-            raise Throttled("The server has too many open connections. Try again shortly.")
+            raise Throttled(
+                say("server_connections_full", "The server has too many open connections. Try again shortly.")
+            )
         most = MAX_SOCKETS_PER_USER if isinstance(client, int) else MAX_SOCKETS_PER_ADDRESS
         if self._rate and self._sockets[client] >= most:
-            raise Throttled(f"You have too many open connections. The limit is {most:,}.")
+            raise Throttled(
+                say("too_many_connections", "You have too many open connections. The limit is {most:,}.", most=most)
+            )
         self._sockets[client] += 1
         self.open_sockets += 1
         try:

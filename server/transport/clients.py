@@ -6,6 +6,7 @@ from db.access.rights import token_revoked
 from db.accounts.tokens import Session, authenticate
 from db.accounts.users import require_admin
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from server.api.core.context import Context
 from server.runtime.services import Services
 from server.runtime.throttle import Client, address_client
@@ -39,7 +40,8 @@ async def admit_client(connection: HTTPConnection, authorization: object) -> Ses
     if bearer and session is None:
         raise token_revoked()
     if scheme and not bearer:
-        raise Refusal(ErrorCode.UNAUTHENTICATED, "Send the token as `Authorization: Bearer TOKEN`.")
+        cause = say("authorization_malformed", "Send the token as `Authorization: Bearer TOKEN`.")
+        raise Refusal(ErrorCode.UNAUTHENTICATED, cause)
     return session
 
 

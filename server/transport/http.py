@@ -8,6 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import Phrase, say
 from db.geometry.cleaning import MAX_VERTICES
 from server.api.core.context import Context
 from server.routes.refusals import refusal_response
@@ -56,15 +57,16 @@ async def _answer(request: Request, accept: str, media_type: str) -> Response:
     elif request.headers.get("content-type", "").partition(";")[0].strip().lower() == _JSON:
         parameters = _parse(await _body(request, MAX_BODY_BYTES if session else MAX_ANONYMOUS_BYTES))
     else:
-        return _refuse(415, f"Send the request as `Content-Type: {_JSON}`.")
+        return _refuse(415, say("content_type_not_json", "Send the request as `Content-Type: {type}`.", type=_JSON))
     operation = Operation.read(parameters)
     if request.method != "POST" and operation.kind is OperationType.MUTATION:
-        return _refuse(405, "Send mutations by POST.", allow="POST")
+        return _refuse(405, say("mutation_needs_post", "Send mutations by POST."), allow="POST")
     executor = operation.admit(Context(services, session))
     if EVENTS in accept and (operation.kind is OperationType.SUBSCRIPTION or accept == EVENTS):
         return EventStream(request, client_of(request, session), results(operation, executor))
     if operation.kind is OperationType.SUBSCRIPTION:
-        return _refuse(406, f"A subscription needs a WebSocket, or `Accept: {EVENTS}`.")
+        cause = say("subscription_needs_stream", "A subscription needs a WebSocket, or `Accept: {type}`.", type=EVENTS)
+        return _refuse(406, cause)
     result = await reply_to(operation, executor)
     codes = {error["extensions"]["code"] for error in result.get("errors", ())}
     if codes == {UNAVAILABLE} and not any((result["data"] or {}).values()):
@@ -73,8 +75,15 @@ async def _answer(request: Request, accept: str, media_type: str) -> Response:
 
 
 async def _body(request: Request, limit: int) -> bytearray:
-    hint = "" if limit == MAX_BODY_BYTES else " Sign in to send more."
-    refusal = Refusal(ErrorCode.TOO_LARGE, f"The request's body is larger than {limit:,} bytes.{hint}")
+    if limit == MAX_BODY_BYTES:
+        cause = say("body_too_large", "The request's body is larger than {most:,} bytes.", most=limit)
+    else:
+        cause = say(
+            "body_too_large_signed_out",
+            "The request's body is larger than {most:,} bytes. Sign in to send more.",
+            most=limit,
+        )
+    refusal = Refusal(ErrorCode.TOO_LARGE, cause)
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal
     body = bytearray()
@@ -84,11 +93,13 @@ async def _body(request: Request, limit: int) -> bytearray:
             raise refusal
     # Parsed, each takes some fifty times its size as text.
     if body.count(b"[") + body.count(b"{") > MAX_BODY_CONTAINERS:
-        raise Refusal(
-            ErrorCode.TOO_LARGE,
-            f"The request's body has more than {MAX_BODY_CONTAINERS:,} arrays and objects. "
-            f"An area may have {MAX_VERTICES:,} vertices.",
+        cause = say(
+            "body_too_many_containers",
+            "The request's body has more than {most:,} arrays and objects. An area may have {vertices:,} vertices.",
+            most=MAX_BODY_CONTAINERS,
+            vertices=MAX_VERTICES,
         )
+        raise Refusal(ErrorCode.TOO_LARGE, cause)
     return body
 
 
@@ -101,11 +112,13 @@ def _parse(text: bytearray | str) -> Any:
     try:
         return from_json(text)
     except orjson.JSONDecodeError as error:
-        raise MalformedRequest(f"The request is not valid JSON: {error}.") from None
+        raise MalformedRequest(
+            say("request_not_json", "The request is not valid JSON: {detail}.", detail=str(error))
+        ) from None
 
 
-def _refuse(status: int, message: str, **headers: str) -> Response:
-    return _json({"errors": explain(MalformedRequest(message))}, status, _JSON, headers)
+def _refuse(status: int, phrase: Phrase, **headers: str) -> Response:
+    return _json({"errors": explain(MalformedRequest(phrase))}, status, _JSON, headers)
 
 
 def _json(body: object, status: int, media_type: str, headers: dict[str, str] | None = None) -> Response:

@@ -20,9 +20,10 @@ from graphql import (
 )
 from strawberry.execution import optimized_is_awaitable
 
+from db.core.words import Phrase, say
 from server.api.core.context import Context
 from server.api.schema import schema
-from server.transport.errors import RequestError, explain_field, too_large
+from server.transport.errors import RequestError, explain_field, library_words, request_error, too_large
 from server.transport.pricing import limit_cost, limit_lists, limit_size
 
 MAX_QUERY_CHARACTERS = 100_000
@@ -38,8 +39,8 @@ _is_awaitable: Any = optimized_is_awaitable
 
 
 class MalformedRequest(RequestError):
-    def __init__(self, message: str) -> None:
-        super().__init__([GraphQLError(message)])
+    def __init__(self, phrase: Phrase) -> None:
+        super().__init__([request_error(phrase)])
 
 
 class MeteredExecutor(Executor[Context]):
@@ -74,14 +75,23 @@ class Operation:
     @classmethod
     def read(cls, request: object) -> "Operation":
         if not isinstance(request, dict) or not isinstance(query := request.get("query"), str):
-            raise MalformedRequest("The request must be a JSON object with a string `query`.")
+            raise MalformedRequest(
+                say("request_needs_query", "The request must be a JSON object with a string `query`.")
+            )
         for key, kind in (("operationName", str), ("variables", dict), ("extensions", dict)):
             if not isinstance(request.get(key), kind | None):
-                raise MalformedRequest(f"`{key}` must be {'a string' if kind is str else 'an object'}, or null.")
+                if kind is str:
+                    raise MalformedRequest(
+                        say("request_member_not_string", "`{member}` must be a string, or null.", member=key)
+                    )
+                raise MalformedRequest(
+                    say("request_member_not_object", "`{member}` must be an object, or null.", member=key)
+                )
         document = _cached_document(query) if len(query) <= _CACHED_CHARACTERS else _document(query)
         name = request.get("operationName") or None
         if (definition := get_operation_ast(document, name)) is None:
-            raise RequestError([GraphQLError("`operationName` must name one of the document's operations.")])
+            cause = say("no_such_operation", "`operationName` must name one of the document's operations.")
+            raise RequestError([request_error(cause)])
         limit_lists(SCHEMA, definition, request.get("variables") or {})
         return cls(query, document, definition.operation, name, request.get("variables"), request.get("extensions"))
 
@@ -116,8 +126,12 @@ async def execute(executor: MeteredExecutor) -> ExecutionResult:
         outcome = await cast(Awaitable[ExecutionResult], outcome)
     result = cast(ExecutionResult, outcome)
     if executor.overflowed:
-        message = f"The reply would hold more than {MAX_REPLY_CHARACTERS:,} characters. Ask for smaller pages."
-        result = ExecutionResult(None, list(too_large(message).errors))
+        cause = say(
+            "reply_too_large",
+            "The reply would hold more than {most:,} characters. Ask for smaller pages.",
+            most=MAX_REPLY_CHARACTERS,
+        )
+        result = ExecutionResult(None, list(too_large(cause).errors))
     if result.errors:
         result.errors = [explain_field(error) for error in result.errors]
     return result
@@ -145,7 +159,13 @@ def to_json(value: object) -> str:
 
 def _document(query: str) -> DocumentNode:
     if len(query) > MAX_QUERY_CHARACTERS:
-        raise too_large(f"The query has more than {MAX_QUERY_CHARACTERS:,} characters. Send areas as variables.")
+        raise too_large(
+            say(
+                "query_too_long",
+                "The query has more than {most:,} characters. Send areas as variables.",
+                most=MAX_QUERY_CHARACTERS,
+            )
+        )
     try:
         document = parse(query, max_tokens=MAX_QUERY_TOKENS)
         limit_size(document)
@@ -153,10 +173,10 @@ def _document(query: str) -> DocumentNode:
     except GraphQLError as error:
         # The parser's own limits, on tokens and on nesting.
         if error.message.endswith("Parsing aborted."):
-            raise too_large(error.message.removeprefix("Syntax Error: ")) from None
+            raise too_large(library_words(error.message.removeprefix("Syntax Error: "))) from None
         errors = [error]
     except RecursionError:
-        raise too_large("The query is nested too deeply.") from None
+        raise too_large(say("query_too_deep", "The query is nested too deeply.")) from None
     if errors:
         raise RequestError(errors)
     return document

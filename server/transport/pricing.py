@@ -26,6 +26,7 @@ from graphql import (
 )
 
 from db.core.paging import MAX_PAGE
+from db.core.words import say
 from server.transport.errors import too_large
 
 MAX_DEPTH = 15
@@ -56,10 +57,16 @@ def limit_size(document: DocumentNode) -> None:
     census = _Census()
     visit(document, census)
     if census.names.total() > MAX_SELECTIONS:
-        raise too_large(f"The document has more than {MAX_SELECTIONS:,} selections.")
+        raise too_large(
+            say("too_many_selections", "The document has more than {most:,} selections.", most=MAX_SELECTIONS)
+        )
     for name, count in census.names.most_common(1):
         if count > MAX_REPEATS:
-            raise too_large(f"The document has `{name}` more than {MAX_REPEATS} times.")
+            raise too_large(
+                say(
+                    "too_many_repeats", "The document has `{name}` more than {most} times.", name=name, most=MAX_REPEATS
+                )
+            )
 
 
 def limit_lists(schema: GraphQLSchema, operation: OperationDefinitionNode, variables: Mapping[str, Any]) -> None:
@@ -76,7 +83,13 @@ def limit_lists(schema: GraphQLSchema, operation: OperationDefinitionNode, varia
         if isinstance(kind, GraphQLList):
             values = value if isinstance(value, list) else [value]
             if (items := items + len(values)) > MAX_LIST_ITEMS:
-                raise too_large(f"The variables' lists have more than {MAX_LIST_ITEMS:,} items.")
+                raise too_large(
+                    say(
+                        "too_many_list_items",
+                        "The variables' lists have more than {most:,} items.",
+                        most=MAX_LIST_ITEMS,
+                    )
+                )
             waiting += ((kind.of_type, each) for each in values)
         elif isinstance(kind, GraphQLInputObjectType) and isinstance(value, dict):
             waiting += ((field.type, value[name]) for name, field in kind.fields.items() if name in value)
@@ -97,7 +110,13 @@ class _Price:
         for node in selections.selections:
             self.visited += 1
             if self.visited > 5 * MAX_SELECTIONS:
-                raise too_large(f"The fragments spread to more than {5 * MAX_SELECTIONS:,} selections.")
+                raise too_large(
+                    say(
+                        "fragments_spread_too_far",
+                        "The fragments spread to more than {most:,} selections.",
+                        most=5 * MAX_SELECTIONS,
+                    )
+                )
             if isinstance(node, FieldNode):
                 self._add_field(node, parent, depth, times, page)
                 continue
@@ -119,9 +138,9 @@ class _Price:
         self.cost += 5_000 if introspecting and node.alias else 0
         self.aliases += node.alias is not None
         if self.aliases > MAX_ALIASES:
-            raise too_large(f"The operation has more than {MAX_ALIASES} aliases.")
+            raise too_large(say("too_many_aliases", "The operation has more than {most} aliases.", most=MAX_ALIASES))
         if depth > MAX_DEPTH and not introspecting:
-            raise too_large(f"The operation is nested more than {MAX_DEPTH} deep.")
+            raise too_large(say("operation_too_deep", "The operation is nested more than {most} deep.", most=MAX_DEPTH))
         if node.selection_set:
             times *= page if name in _PAGED else price.get("items", 1)
             self.add(node.selection_set, get_named_type(field.type), depth + 1, times, self._page(field, node))
@@ -131,7 +150,7 @@ class _Price:
             return 1
         first: int = get_argument_values(field, node, self.variables)["first"]
         if first > MAX_PAGE:
-            raise too_large(f"A page holds at most {MAX_PAGE:,} items.")
+            raise too_large(say("page_too_large", "A page holds at most {most:,} items.", most=MAX_PAGE))
         return max(first, 0)
 
 
@@ -145,6 +164,11 @@ def limit_cost(
     price.add(operation.selection_set, schema.get_root_type(operation.operation), 1, 1, 1)
     if price.cost > MAX_COST:
         raise too_large(
-            f"The operation's cost is {price.cost:,}, and the limit is {MAX_COST:,}. "
-            "Ask for smaller pages with `first`, or for fewer fields."
+            say(
+                "cost_too_high",
+                "The operation's cost is {cost:,}, and the limit is {most:,}. "
+                "Ask for smaller pages with `first`, or for fewer fields.",
+                cost=price.cost,
+                most=MAX_COST,
+            )
         )

@@ -27,14 +27,20 @@ def _replies(memory: int) -> Iterator[object]:
     import shapely
 
     from db.core.errors import ErrorCode, Refusal
+    from db.core.words import say
     from db.geometry.formats.content import read_content
 
     try:
         area = read_content(*pickle.loads(Path("request").read_bytes()))
     except Refusal as refusal:
-        yield (refusal.code, refusal.message, refusal.field), None
+        yield (refusal.code, refusal.phrase, refusal.field), None
     except MemoryError:
-        yield (ErrorCode.TOO_LARGE, f"The area takes more than {memory // 2**20:,} MB of memory to read.", "area"), None
+        cause = say(
+            "area_needs_too_much_memory",
+            "The area takes more than {most:,} MB of memory to read.",
+            most=memory // 2**20,
+        )
+        yield (ErrorCode.TOO_LARGE, cause, "area"), None
     else:
         yield None, (area.outline, area.bbox)
         for first in range(0, len(area.shapes), BATCH):

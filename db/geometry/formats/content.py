@@ -1,6 +1,7 @@
 """Tells a file's format by its content, and reads all its layers. Only the child process imports this."""
 
 from db.core.errors import Refusal
+from db.core.words import say
 from db.geometry.area import Area, invalid_area, shown
 from db.geometry.cleaning import clean_area
 from db.geometry.formats.archive import Archive
@@ -29,7 +30,7 @@ def read_content(name: str | None, content: object) -> Area:
 def _read_archive(reader: Reader, archive: Archive) -> None:
     names = archive.names(".shp", ".kml", ".gpkg", ".geojson") or archive.names(".json")
     if not names:
-        raise invalid_area("The zip holds no .shp, .kml, .gpkg or .geojson file.")
+        raise invalid_area(say("zip_holds_no_area", "The zip holds no .shp, .kml, .gpkg or .geojson file."))
     for name in names:
         try:
             if name.lower().endswith(".shp"):
@@ -37,7 +38,8 @@ def _read_archive(reader: Reader, archive: Archive) -> None:
             else:
                 _read_file(reader, name, archive.read(name), packed=True)
         except Refusal as error:
-            raise Refusal(error.code, f"In {shown(name)}: {error.message}", error.field) from None
+            cause = say("in_file", "In {name}: {cause}", name=shown(name), cause=error.phrase)
+            raise Refusal(error.code, cause, error.field) from None
 
 
 def _read_file(reader: Reader, name: str, content: bytes, packed: bool = False) -> None:
@@ -46,12 +48,23 @@ def _read_file(reader: Reader, name: str, content: bytes, packed: bool = False) 
         for layer in geopackage_layers(content):
             reader.read_layer(*layer)
     elif content.startswith(SHAPEFILE):
-        raise invalid_area("A shapefile is several files. Put the .shp, .shx, .dbf, .prj and .cpg in one zip.")
+        raise invalid_area(
+            say(
+                "shapefile_not_zipped",
+                "A shapefile is several files. Put the .shp, .shx, .dbf, .prj and .cpg in one zip.",
+            )
+        )
     elif start in (b"{", b"["):
         reader.read(content)
     elif start == b"<":
         reader.read_layer(*kml_layer(content, packed))
     elif start:
-        raise invalid_area(f"The file {shown(name)} is not GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage.")
+        raise invalid_area(
+            say(
+                "file_format_unknown",
+                "The file {name} is not GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage.",
+                name=shown(name),
+            )
+        )
     else:
-        raise invalid_area(f"The file {shown(name)} is empty.")
+        raise invalid_area(say("file_empty", "The file {name} is empty.", name=shown(name)))

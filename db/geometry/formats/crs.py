@@ -6,6 +6,7 @@ import re
 import numpy as np
 import shapely
 
+from db.core.words import say
 from db.geometry.area import invalid_area, shown
 from db.geometry.cleaning import check_vertex_count
 from db.geometry.formats.geojson import Projection
@@ -21,7 +22,6 @@ _HARMLESS = re.compile(
     r"|[abfhkR]|rf|[kxy]_0|(lat|lon)_\w+)="
 )
 _OUTSIDE = re.compile(r"=|PARAMETERFILE|GEOIDMODEL|PROJ4_GRIDS", re.IGNORECASE)
-_ADVICE = "Save the file in WGS84 (EPSG:4326)."
 
 
 @functools.cache
@@ -33,23 +33,46 @@ def projection_of(system: str) -> Projection | None:
         if len(system) < 100 and (code := _CODE.fullmatch(system)):
             source = pyproj.CRS.from_authority(code[1].upper(), code[2])
         elif _OUTSIDE.search(_HARMLESS.sub("", system)):
-            raise invalid_area(f"The coordinate system refers to other files. {_ADVICE}")
+            raise invalid_area(
+                say(
+                    "crs_refers_to_files",
+                    "The coordinate system refers to other files. Save the file in WGS84 (EPSG:4326).",
+                )
+            )
         else:
             source = pyproj.CRS.from_wkt(system)
         if not (source.is_projected or source.is_geographic):
-            raise invalid_area(f"The coordinate system {shown(source.name)} is not that of a map. {_ADVICE}")
+            raise invalid_area(
+                say(
+                    "crs_not_of_a_map",
+                    "The coordinate system {system} is not that of a map. Save the file in WGS84 (EPSG:4326).",
+                    system=shown(source.name),
+                )
+            )
         if source.equals("OGC:CRS84", ignore_axis_order=True):
             return None
         transformer = pyproj.Transformer.from_crs(source, "OGC:CRS84", always_xy=True)
     except (pyproj.exceptions.ProjError, UnicodeError) as error:
-        raise invalid_area(f"The coordinate system {shown(system)} is not known. {_ADVICE}") from error
+        raise invalid_area(
+            say(
+                "crs_unknown",
+                "The coordinate system {system} is not known. Save the file in WGS84 (EPSG:4326).",
+                system=shown(system),
+            )
+        ) from error
     step = LONGEST_EDGE_METRES / source.axis_info[0].unit_conversion_factor if source.is_projected else np.inf
 
     def in_degrees(points: np.ndarray) -> np.ndarray:
         degrees = np.column_stack(transformer.transform(*points.T))
         for x, y in points[~(np.isfinite(degrees[:, 0]) & (abs(degrees[:, 1]) <= 90))]:
             raise invalid_area(
-                f"The coordinates ({x:.10g}, {y:.10g}) lie outside {shown(source.name)}, the file's coordinate system."
+                say(
+                    "coordinates_outside_crs",
+                    "The coordinates ({x:.10g}, {y:.10g}) lie outside {system}, the file's coordinate system.",
+                    x=x,
+                    y=y,
+                    system=shown(source.name),
+                )
             )
         return degrees
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeGuard
 
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from db.geometry.area import Area, invalid_area, shown
 from db.geometry.cleaning import RawShape, check_degrees, check_vertex_count, clean_area
 from db.geometry.meridian import Ring
@@ -34,7 +35,8 @@ def read_geojson(value: object) -> Area:
 
 
 def _without_proj(system: str) -> None:
-    raise ProjectionNeeded(ErrorCode.INVALID_INPUT, f'The "crs" is {shown(system)}, not WGS84.', "area")
+    cause = say("crs_not_wgs84", 'The "crs" is {system}, not WGS84.', system=shown(system))
+    raise ProjectionNeeded(ErrorCode.INVALID_INPUT, cause, "area")
 
 
 def _parse(text: str | bytes) -> object:
@@ -42,11 +44,15 @@ def _parse(text: str | bytes) -> object:
         # Python's own writer puts NaN for a missing number.
         return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
-        raise invalid_area(f"The area is not valid JSON: {error}.") from error
+        raise invalid_area(say("area_not_json", "The area is not valid JSON: {detail}.", detail=str(error))) from error
     except UnicodeDecodeError as error:
-        raise invalid_area(f"The GeoJSON is not UTF-8 at byte {error.start:,}. Save it as UTF-8.") from error
+        raise invalid_area(
+            say("geojson_not_utf8", "The GeoJSON is not UTF-8 at byte {byte:,}. Save it as UTF-8.", byte=error.start)
+        ) from error
     except (ValueError, RecursionError) as error:
-        raise invalid_area("The area's JSON is nested too deeply, or has too long a number.") from error
+        raise invalid_area(
+            say("area_json_too_deep_or_long", "The area's JSON is nested too deeply, or has too long a number.")
+        ) from error
 
 
 class Reader:
@@ -72,7 +78,8 @@ class Reader:
             try:
                 self._feature(_typed_object(member), projection)
             except Refusal as error:
-                raise type(error)(error.code, f"Feature {number}: {error.message}", error.field) from None
+                cause = say("in_feature", "Feature {number}: {cause}", number=number, cause=error.phrase)
+                raise type(error)(error.code, cause, error.field) from None
 
     def _feature(self, feature: dict[str, Any], projection: Projection | None) -> None:
         if feature["type"] != "Feature":
@@ -82,9 +89,11 @@ class Reader:
         if properties is None or properties == []:
             properties = {}
         if not isinstance(properties, dict):
-            raise invalid_area(f'"properties" must be an object, not {shown(properties)}.')
+            raise invalid_area(
+                say("properties_not_object", '"properties" must be an object, not {value}.', value=shown(properties))
+            )
         if "geometry" not in feature:
-            raise invalid_area('A Feature needs a "geometry".')
+            raise invalid_area(say("feature_needs_geometry", 'A Feature needs a "geometry".'))
         polygons = self._polygons(feature["geometry"], self._projection(feature, projection), nesting=0)
         self.features.append(RawShape(polygons, properties))
 
@@ -95,11 +104,23 @@ class Reader:
         kind, projection = geometry["type"], self._projection(geometry, projection)
         if kind == "GeometryCollection":
             if nesting == MAX_NESTING:
-                raise invalid_area(f"GeometryCollections are nested more than {MAX_NESTING} deep.")
+                raise invalid_area(
+                    say(
+                        "collections_too_deep",
+                        "GeometryCollections are nested more than {most} deep.",
+                        most=MAX_NESTING,
+                    )
+                )
             members = _members(geometry, "geometries")
             return [polygon for member in members for polygon in self._polygons(member, projection, nesting + 1)]
         if kind not in DEPTHS:
-            raise invalid_area(f"Expected a GeoJSON geometry such as Polygon, not the type {shown(kind)}.")
+            raise invalid_area(
+                say(
+                    "geometry_type_unknown",
+                    "Expected a GeoJSON geometry such as Polygon, not the type {kind}.",
+                    kind=shown(kind),
+                )
+            )
         coordinates = _members(geometry, "coordinates")
         if not coordinates:
             return []
@@ -112,7 +133,14 @@ class Reader:
         if depth == 0:
             value = [value]
         if not isinstance(value, (list, tuple)):
-            raise invalid_area(f"A {kind}'s coordinates need an array in place of {shown(value)}.")
+            raise invalid_area(
+                say(
+                    "coordinates_need_array",
+                    "A {kind}'s coordinates need an array in place of {value}.",
+                    kind=kind,
+                    value=shown(value),
+                )
+            )
         if depth > 1:
             return [self._positions(member, depth - 1, kind, degrees) for member in value]
         self._count(len(value))
@@ -136,7 +164,13 @@ class Reader:
                 return self._named(f"EPSG:{code}")
             case {"properties": {"name": str(name)}} | str(name):
                 return self._named(name)
-        raise invalid_area(f'The "crs" must name a system such as EPSG:3857. Links are not followed: {shown(crs)}.')
+        raise invalid_area(
+            say(
+                "crs_not_named",
+                'The "crs" must name a system such as EPSG:3857. Links are not followed: {value}.',
+                value=shown(crs),
+            )
+        )
 
     def _named(self, system: str) -> Projection | None:
         return None if len(system) < 100 and WGS84.fullmatch(system) else self._projection_of(system)
@@ -163,7 +197,14 @@ def _position(value: object, kind: str, degrees: bool) -> tuple[float, float]:
             if degrees:
                 check_degrees(x, y)
             return x, y
-    raise invalid_area(f"A {kind}'s position must be numbers, [longitude, latitude], not {shown(value)}.")
+    raise invalid_area(
+        say(
+            "position_not_numbers",
+            "A {kind}'s position must be numbers, [longitude, latitude], not {value}.",
+            kind=kind,
+            value=shown(value),
+        )
+    )
 
 
 def _is_number(value: object) -> TypeGuard[float]:
@@ -174,12 +215,16 @@ def _is_number(value: object) -> TypeGuard[float]:
 
 def _typed_object(value: object) -> dict[str, Any]:
     if not isinstance(value, dict) or not isinstance(value.get("type"), str):
-        raise invalid_area(f'Expected a GeoJSON object with a "type", not {shown(value)}.')
+        raise invalid_area(
+            say("geojson_needs_type", 'Expected a GeoJSON object with a "type", not {value}.', value=shown(value))
+        )
     return value
 
 
 def _members(owner: dict[str, Any], key: str) -> Sequence[object]:
     members = owner.get(key)
     if not isinstance(members, list | tuple):
-        raise invalid_area(f'A {owner["type"]} needs an array of "{key}".')
+        raise invalid_area(
+            say("geojson_needs_array", 'A {kind} needs an array of "{member}".', kind=owner["type"], member=key)
+        )
     return members

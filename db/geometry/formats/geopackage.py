@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from db.core.words import say
 from db.geometry.area import invalid_area, shown
 from db.geometry.formats.ogr import Layer, read_layer
 
@@ -42,13 +43,25 @@ def geopackage_layers(content: bytes) -> Iterator[Layer]:
             copy.execute("ATTACH 'file:upload.sqlite?immutable=1' AS upload")
             tables = {name for (name,) in copy.execute(_TABLES)}
             if not tables >= _CATALOGUE:
-                raise invalid_area("The file is an SQLite database, but no GeoPackage with vector layers.")
+                raise invalid_area(
+                    say(
+                        "sqlite_not_geopackage", "The file is an SQLite database, but no GeoPackage with vector layers."
+                    )
+                )
             for table, geometry, *system in copy.execute(_LAYERS).fetchall():
                 if copy.execute("SELECT lower(?)", [table]).fetchone()[0] not in tables:
-                    raise invalid_area(f"The layer {shown(table)} is a view or is missing. Export it as a plain layer.")
+                    raise invalid_area(
+                        say(
+                            "layer_not_a_table",
+                            "The layer {layer} is a view or is missing. Export it as a plain layer.",
+                            layer=shown(table),
+                        )
+                    )
                 yield _read_table(copy, table, geometry), _system(*system)
     except sqlite3.Error as error:
-        raise invalid_area(f"The GeoPackage is damaged or incomplete: {shown(str(error))}.") from error
+        raise invalid_area(
+            say("geopackage_damaged", "The GeoPackage is damaged or incomplete: {detail}.", detail=shown(str(error)))
+        ) from error
 
 
 def _read_table(copy: sqlite3.Connection, table: str, geometry: str) -> list[dict[str, object]]:
@@ -62,7 +75,9 @@ def _read_table(copy: sqlite3.Connection, table: str, geometry: str) -> list[dic
     present = copy.execute("SELECT count(geom) FROM main.layer").fetchone()[0]
     features = read_layer("layer.gpkg", "GPKG")
     if sum(feature["geometry"] is not None for feature in features) < present:
-        raise invalid_area(f"The layer {shown(table)} has a damaged geometry.")
+        raise invalid_area(
+            say("layer_geometry_damaged", "The layer {layer} has a damaged geometry.", layer=shown(table))
+        )
     for feature in features:
         feature["properties"] = dict(zip(columns, feature["properties"].values(), strict=True))
     return features

@@ -12,6 +12,7 @@ from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from db.core.words import say
 from db.geometry.area import invalid_area, shown
 from db.geometry.formats.ogr import Layer, read_layer
 
@@ -27,11 +28,22 @@ def kml_layer(content: bytes, packed: bool) -> Layer:
     """In a zip, which is read whole, a document may be only an index of the others."""
     root = _parse(content)
     if root.tag not in ("kml", "Document", "Folder", "Placemark"):
-        raise invalid_area(f"The file is XML, but not KML: it starts with the element {shown(root.tag)}.")
+        raise invalid_area(
+            say(
+                "xml_not_kml",
+                "The file is XML, but not KML: it starts with the element {element}.",
+                element=shown(root.tag),
+            )
+        )
     placemarks = list(root.iter("Placemark"))
     if not placemarks:
         if not packed and root.find(".//NetworkLink") is not None:
-            raise invalid_area("The KML only links to other files, which are not fetched. Save the places themselves.")
+            raise invalid_area(
+                say(
+                    "kml_only_links",
+                    "The KML only links to other files, which are not fetched. Save the places themselves.",
+                )
+            )
         return [], None
     body = "".join(f"<Placemark><MultiGeometry>{_shapes(each)}</MultiGeometry></Placemark>" for each in placemarks)
     Path("layer.kml").write_text(f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document>{body}</Document></kml>')
@@ -53,12 +65,18 @@ def _parse(content: bytes) -> Element:
     try:
         parser.Parse(content.lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError) as error:
-        raise invalid_area(f"The KML is not well-formed XML in the encoding that it declares: {error}.") from error
+        raise invalid_area(
+            say(
+                "kml_malformed",
+                "The KML is not well-formed XML in the encoding that it declares: {detail}.",
+                detail=str(error),
+            )
+        ) from error
     return builder.close()
 
 
 def _refuse_entity(*_: object) -> NoReturn:
-    raise invalid_area("The file declares XML entities, which KML does not use.")
+    raise invalid_area(say("kml_declares_entities", "The file declares XML entities, which KML does not use."))
 
 
 def _shapes(placemark: Element) -> str:
@@ -87,7 +105,13 @@ def _coordinates(element: Element, repeat_last: bool = False) -> str:
     positions = []
     for word in ",".join(part.strip() for part in element.findtext("coordinates", "").split(",")).split():
         if not (position := _POSITION.fullmatch(word)):
-            raise invalid_area(f"A KML position must be longitude,latitude or those and a height, not {shown(word)}.")
+            raise invalid_area(
+                say(
+                    "kml_position_invalid",
+                    "A KML position must be longitude,latitude or those and a height, not {value}.",
+                    value=shown(word),
+                )
+            )
         positions.append(position[1])
     # A line of one position is no valid geometry, and would take its whole placemark with it.
     return f"<coordinates>{' '.join(positions + positions[-1:] * repeat_last)}</coordinates>"

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import shapely
 
+from db.core.words import say
 from db.geometry.area import invalid_area
 from db.geometry.cleaning import check_vertex_count
 
@@ -30,9 +31,13 @@ def read_layer(path: str, driver: str, **options: bool) -> list[dict[str, Any]]:
         with warnings.catch_warnings(action="ignore"):
             meta, _, wkbs, columns = pyogrio.raw.read(path, layer=0, force_2d=True, datetime_as_string=True)
     except UnicodeError as error:
-        raise invalid_area("The layer's text is not in the encoding that it declares. Save it as UTF-8.") from error
+        raise invalid_area(
+            say("layer_encoding_wrong", "The layer's text is not in the encoding that it declares. Save it as UTF-8.")
+        ) from error
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
-        raise invalid_area(f"The layer is damaged or incomplete: {str(error)[:200]!r}.") from error
+        raise invalid_area(
+            say("layer_damaged", "The layer is damaged or incomplete: {detail!r}.", detail=str(error)[:200])
+        ) from error
     if wkbs is None:
         return []
     kinds = zip(meta["ogr_types"], meta["ogr_subtypes"], strict=True)
@@ -65,7 +70,13 @@ def _geometries(wkbs: Any) -> list[object]:
     geometries = shapely.from_wkb(wkbs, on_invalid="fix")
     for row in np.flatnonzero(shapely.is_missing(geometries)):
         if wkbs[row] is not None and wkbs[row][1] != _WKB_LINE:
-            raise invalid_area(f"Feature {row + 1} has a damaged geometry, or a 3D surface in place of a polygon.")
+            raise invalid_area(
+                say(
+                    "feature_geometry_damaged",
+                    "Feature {number} has a damaged geometry, or a 3D surface in place of a polygon.",
+                    number=int(row) + 1,
+                )
+            )
     check_vertex_count(int(shapely.get_num_coordinates(geometries).sum()))
     return [text and json.loads(text) for text in shapely.to_geojson(geometries)]
 

@@ -16,6 +16,7 @@ from typing import BinaryIO
 import shapely
 
 from db.core.errors import Refusal
+from db.core.words import say
 from db.geometry.area import Area, Shape, invalid_area, oversized_area
 from db.geometry.formats.geojson import ProjectionNeeded, read_geojson
 
@@ -38,7 +39,7 @@ async def read_area(geojson: object) -> Area:
     try:
         request = await asyncio.to_thread(_pickled, (None, geojson))
     except RecursionError:
-        raise invalid_area("The area's JSON is nested too deeply.") from None
+        raise invalid_area(say("area_json_too_deep", "The area's JSON is nested too deeply.")) from None
     if len(request) <= MAX_IN_PROCESS_BYTES:
         with suppress(ProjectionNeeded):
             return await asyncio.to_thread(read_geojson, geojson)
@@ -48,7 +49,9 @@ async def read_area(geojson: object) -> Area:
 async def read_area_file(name: str, content: bytes) -> Area:
     """The content decides the format. The name is only for messages."""
     if len(content) > MAX_FILE_BYTES:
-        raise oversized_area(f"The file is larger than {MAX_FILE_BYTES // 2**20} MB. Simplify it.")
+        raise oversized_area(
+            say("file_too_large", "The file is larger than {most} MB. Simplify it.", most=MAX_FILE_BYTES // 2**20)
+        )
     return await _ask_child(pickle.dumps((name, content)))
 
 
@@ -87,10 +90,21 @@ def _run_child(request: bytes, abandoned: threading.Event) -> Area:
             with (folder / "reply").open("rb") as reply:
                 return _receive(reply)
         if child.returncode == -signal.SIGALRM:
-            raise oversized_area(f"The area takes more than {MAX_SECONDS} seconds to read. Simplify it.")
+            raise oversized_area(
+                say(
+                    "area_takes_too_long",
+                    "The area takes more than {most} seconds to read. Simplify it.",
+                    most=MAX_SECONDS,
+                )
+            )
         if not abandoned.is_set():
             _log.warning("The area reader ended with %s: %r", child.returncode, (folder / "log").read_bytes()[-2000:])
-        raise invalid_area("The area could not be read. It is damaged, or needs more memory than a reader may use.")
+        raise invalid_area(
+            say(
+                "area_unreadable",
+                "The area could not be read. It is damaged, or needs more memory than a reader may use.",
+            )
+        )
 
 
 def _receive(reply: BinaryIO) -> Area:

@@ -3,6 +3,7 @@
 import struct
 from pathlib import Path
 
+from db.core.words import say
 from db.geometry.area import invalid_area
 from db.geometry.formats.archive import Archive
 from db.geometry.formats.ogr import Layer, read_layer
@@ -15,7 +16,13 @@ def shapefile_layer(archive: Archive, name: str) -> Layer:
     for suffix, content in parts.items():
         # GDAL would silently leave out the features that are cut off.
         if content and len(content) < _stated_size(suffix, content):
-            raise invalid_area(f"The {suffix} file is damaged: it is shorter than its header says.")
+            raise invalid_area(
+                say(
+                    "shapefile_cut_short",
+                    "The {suffix} file is damaged: it is shorter than its header says.",
+                    suffix=suffix,
+                )
+            )
         path = Path("layer").with_suffix(suffix)
         path.unlink(missing_ok=True)
         if content:

@@ -10,6 +10,7 @@ from sqlalchemy import text
 
 from db.core.engine import Transaction
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from db.geometry.area import Area, invalid_area, oversized_area
 from db.geometry.properties import as_json
 from db.geometry.tasks.grid import INSERT_GRID
@@ -58,14 +59,18 @@ class Plan:
 
 def plan_tasks(area: Area, layout: Layout, zoom: int | None, clip: bool) -> Plan:
     if zoom is not None and (type(zoom) is not int or not 0 <= zoom <= MAX_ZOOM):
-        raise Refusal(ErrorCode.INVALID_INPUT, f"The zoom must be a whole number from 0 to {MAX_ZOOM}.", field="zoom")
+        cause = say("zoom_out_of_range", "The zoom must be a whole number from 0 to {most}.", most=MAX_ZOOM)
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, field="zoom")
     if layout == Layout.FEATURES:
         return _plan_features(area)
     _, south, _, north = area.bbox
     if max(north, -south) > MAX_LATITUDE + HAIRLINE:
         raise invalid_area(
-            "The area reaches beyond 85.05° of latitude, where the map's tiles end. "
-            "Trim it, or use the FEATURES layout."
+            say(
+                "area_beyond_tiles",
+                "The area reaches beyond 85.05° of latitude, where the map's tiles end. Trim it, "
+                "or use the FEATURES layout.",
+            )
         )
     if zoom is None:
         zoom = _suitable_zoom(area.outline)
@@ -92,14 +97,28 @@ def grid_parameters(zoom: int, plan: Plan) -> dict[str, Any]:
 
 def check_task_count(count: int) -> None:
     if count > MAX_TASKS:
-        raise oversized_area(f"The area makes {count:,} tasks, and the limit is {MAX_TASKS:,}.")
+        raise oversized_area(
+            say(
+                "too_many_tasks",
+                "The area makes {count:,} tasks, and the limit is {most:,}.",
+                count=count,
+                most=MAX_TASKS,
+            )
+        )
     if count == 0:
-        raise invalid_area("The area is too thin to hold a task.")
+        raise invalid_area(say("area_too_thin", "The area is too thin to hold a task."))
 
 
 def _plan_features(area: Area) -> Plan:
     if len(area.shapes) > MAX_TASKS:
-        raise oversized_area(f"The area has {len(area.shapes):,} features, and the limit is {MAX_TASKS:,} tasks.")
+        raise oversized_area(
+            say(
+                "too_many_features",
+                "The area has {count:,} features, and the limit is {most:,} tasks.",
+                count=len(area.shapes),
+                most=MAX_TASKS,
+            )
+        )
     return Plan(
         None,
         tuple(shapely.to_wkb([shape.geometry for shape in area.shapes])),
@@ -131,14 +150,23 @@ def _check_grid_size(outline: shapely.MultiPolygon, zoom: int) -> None:
             if count > MAX_TASKS:
                 # Leave room for the error of an estimate.
                 doubtful = counts is estimates and estimates[level - 1] > 0.9 * MAX_TASKS
-                raise Refusal(
-                    ErrorCode.TOO_LARGE,
-                    f"At zoom {zoom} the area makes about {max(estimate, count):,} tasks, and the limit is "
-                    f"{MAX_TASKS:,}. Zoom {level - 1 - doubtful} would fit.",
-                    field="zoom",
+                cause = say(
+                    "too_many_tasks_at_zoom",
+                    "At zoom {zoom} the area makes about {count:,} tasks, and the limit is {most:,}. "
+                    "Zoom {fitting} would fit.",
+                    zoom=zoom,
+                    count=max(estimate, count),
+                    most=MAX_TASKS,
+                    fitting=level - 1 - doubtful,
                 )
+                raise Refusal(ErrorCode.TOO_LARGE, cause, field="zoom")
     if outline.length / 360 * 2**zoom > MAX_OUTLINE_LENGTH:
         raise oversized_area(
-            f"At zoom {zoom} the area's outline is more than {MAX_OUTLINE_LENGTH:,} tiles long. "
-            "Simplify it, or choose a lower zoom."
+            say(
+                "outline_too_long",
+                "At zoom {zoom} the area's outline is more than {most:,} tiles long. Simplify it, "
+                "or choose a lower zoom.",
+                zoom=zoom,
+                most=MAX_OUTLINE_LENGTH,
+            )
         )

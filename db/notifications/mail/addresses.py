@@ -15,6 +15,7 @@ from db.core.engine import Database, Runner, Transaction, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import Lock, hold_named
 from db.core.text import checked_line
+from db.core.words import say
 from db.notifications.mail.tables import mail_addresses, mail_frequencies, mail_requests, mail_unsubscribe_keys
 
 LINK_HOURS = 24
@@ -44,7 +45,8 @@ async def get_addresses(db: Runner, ids: Sequence[int]) -> dict[int, Address]:
 async def set_address(db: Database, user: User, address: str, *, can_send: bool) -> None:
     """It replaces the old one at once. Setting an unconfirmed address again asks for a new link."""
     if not can_send:
-        raise Refusal(ErrorCode.WRONG_STATE, "This server sends no email: its operator has set no mail server.")
+        cause = say("email_not_set_up", "This server sends no email: its operator has set no mail server.")
+        raise Refusal(ErrorCode.WRONG_STATE, cause)
     address = _checked_address(address)
     async with db.transaction() as transaction:
         # The lock keeps an address from arriving just after the user was anonymised.
@@ -108,20 +110,28 @@ async def _count_request(transaction: Transaction, user: int, address: str) -> N
     local, domain = address.lower().split("@")
     inbox = digest(f"{local.partition('+')[0].replace('.', '')}@{domain}")
     await hold_named(transaction, Lock.INBOX, inbox.hex())
-    for whose, limit, words in (
-        (mail_requests.c.user_id == user, DAILY_LINKS_PER_USER, "You have asked for"),
-        (mail_requests.c.inbox_digest == inbox, DAILY_LINKS_PER_INBOX, "This address has been sent"),
-    ):
-        if await transaction.value(select(func.count()).where(whose, _of_the_last_day())) >= limit:
-            message = f"{words} {limit} confirmation links within a day. Try again tomorrow."
-            raise Refusal(ErrorCode.TOO_LARGE, message, "address")
+    recent = select(func.count()).where(_of_the_last_day())
+    if await transaction.value(recent.where(mail_requests.c.user_id == user)) >= DAILY_LINKS_PER_USER:
+        cause = say(
+            "too_many_links_for_user",
+            "You have asked for {most} confirmation links within a day. Try again tomorrow.",
+            most=DAILY_LINKS_PER_USER,
+        )
+        raise Refusal(ErrorCode.TOO_LARGE, cause, "address")
+    if await transaction.value(recent.where(mail_requests.c.inbox_digest == inbox)) >= DAILY_LINKS_PER_INBOX:
+        cause = say(
+            "too_many_links_for_address",
+            "This address has been sent {most} confirmation links within a day. Try again tomorrow.",
+            most=DAILY_LINKS_PER_INBOX,
+        )
+        raise Refusal(ErrorCode.TOO_LARGE, cause, "address")
     await transaction.run(insert(mail_requests).values(user_id=user, inbox_digest=inbox))
 
 
 def _checked_address(address: str) -> str:
     address = checked_line(address, "address", MAX_ADDRESS)
     if not ADDRESS.fullmatch(address):
-        message = "Write one address such as ann@example.org, in ASCII and without a name."
-        raise Refusal(ErrorCode.INVALID_INPUT, message, "address")
+        cause = say("email_address_invalid", "Write one address such as ann@example.org, in ASCII and without a name.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "address")
     local, domain = address.split("@")
     return f"{local}@{domain.lower()}"

@@ -13,6 +13,7 @@ from db.accounts.users import User, require_user
 from db.core.engine import AnyRow, Database, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import checked_line
+from db.core.words import say
 from db.locations.tables import locations
 from db.mapping.history import log_position
 from db.mapping.kinds import ActionKind
@@ -38,12 +39,16 @@ async def create_trigger(
         rights.require_not_archived(with_advice=True)
         await _require_subjects(transaction, condition)
         if await transaction.value(select(func.count()).select_from(triggers).filter_by(**own)) >= MAX_TRIGGERS:
-            raise Refusal(ErrorCode.TOO_LARGE, f"You have {MAX_TRIGGERS} triggers in this project, which is the limit.")
+            cause = say(
+                "too_many_triggers", "You have {most} triggers in this project, which is the limit.", most=MAX_TRIGGERS
+            )
+            raise Refusal(ErrorCode.TOO_LARGE, cause)
         totals = await transaction.one(select(project_totals).filter_by(project_id=project))
         statement = insert(triggers).values(**own, name=name, shared=shared, **_columns(condition, totals))
         id = await transaction.value(statement.on_conflict_do_nothing().returning(triggers.c.id))
         if id is None:
-            raise Refusal(ErrorCode.INVALID_INPUT, "You already have a trigger of this name in the project.", "name")
+            cause = say("trigger_name_taken", "You already have a trigger of this name in the project.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "name")
         await _subscribe(transaction, owner, project, id, totals.position)
         return await require_trigger(transaction, owner.id, id)
 
@@ -67,7 +72,10 @@ async def delete_trigger(db: Database, user: User, id: int) -> None:
     trigger = await require_trigger(db, user.id, id)
     async with _holding_sweep(db, user, trigger.project) as (transaction, rights):
         if trigger.owner != user.id and not rights.manages:
-            raise Refusal(ErrorCode.FORBIDDEN, "Only its owner and the project's managers may delete a trigger.")
+            cause = say(
+                "trigger_deletion_not_allowed", "Only its owner and the project's managers may delete a trigger."
+            )
+            raise Refusal(ErrorCode.FORBIDDEN, cause)
         await transaction.run(delete(triggers).filter_by(id=id))
 
 
@@ -92,8 +100,12 @@ async def _subscribe(transaction: Transaction, user: User, project: int, trigger
         triggers.c.project_id == project,
     )
     if await transaction.value(held) >= MAX_SUBSCRIPTIONS:
-        message = f"You subscribe to {MAX_SUBSCRIPTIONS} triggers in this project, which is the limit."
-        raise Refusal(ErrorCode.TOO_LARGE, message)
+        cause = say(
+            "too_many_trigger_subscriptions",
+            "You subscribe to {most} triggers in this project, which is the limit.",
+            most=MAX_SUBSCRIPTIONS,
+        )
+        raise Refusal(ErrorCode.TOO_LARGE, cause)
     await transaction.run(
         insert(trigger_subscriptions).values(trigger_id=trigger, user_id=user.id, after_position=position)
     )
@@ -102,15 +114,21 @@ async def _subscribe(transaction: Transaction, user: User, project: int, trigger
 def _check(condition: Condition) -> None:
     on_actions = (condition.kinds, condition.by, condition.location) != (None, None, None)
     if condition.kinds is not None and not condition.kinds:
-        raise Refusal(ErrorCode.INVALID_INPUT, "Name at least one kind of action, or leave `kinds` out.", "kinds")
+        cause = say("trigger_kinds_empty", "Name at least one kind of action, or leave `kinds` out.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "kinds")
     if condition.progress is None:
         if not on_actions:
-            raise Refusal(ErrorCode.INVALID_INPUT, "Give at least one of `kinds`, `by`, `location` and `progress`.")
+            cause = say("trigger_condition_empty", "Give at least one of `kinds`, `by`, `location` and `progress`.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause)
     elif on_actions:
-        message = "Progress is the whole project's, so it does not go with `kinds`, `by` or `location`."
-        raise Refusal(ErrorCode.INVALID_INPUT, message, "progress")
+        cause = say(
+            "trigger_progress_not_alone",
+            "Progress is the whole project's, so it does not go with `kinds`, `by` or `location`.",
+        )
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "progress")
     elif not 1 <= condition.progress.percent <= 100:
-        raise Refusal(ErrorCode.INVALID_INPUT, "The percentage must be from 1 to 100.", "progress")
+        cause = say("percentage_out_of_range", "The percentage must be from 1 to 100.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "progress")
 
 
 async def _require_subjects(transaction: Transaction, condition: Condition) -> None:
@@ -118,11 +136,11 @@ async def _require_subjects(transaction: Transaction, condition: Condition) -> N
         try:
             await require_user(transaction, condition.by)
         except Refusal as refusal:
-            raise Refusal(refusal.code, refusal.message, "by") from None
+            raise Refusal(refusal.code, refusal.phrase, "by") from None
     if condition.location is not None:
         kept = select(locations.c.id).filter_by(id=condition.location).with_for_update(read=True, key_share=True)
         if await transaction.value(kept) is None:
-            raise Refusal(ErrorCode.NOT_FOUND, "There is no such location.", "location")
+            raise Refusal(ErrorCode.NOT_FOUND, say("no_such_location", "There is no such location."), "location")
 
 
 def _columns(condition: Condition, totals: AnyRow) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from db.access.rights import visible_to
 from db.core.engine import AnyRow, Runner
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.words import say
 from db.mapping.kinds import ActionKind
 from db.mapping.progress import Progress
 from db.notifications.triggers.tables import trigger_subscriptions, triggers
@@ -75,7 +76,7 @@ async def require_trigger(db: Runner, viewer: int, id: int) -> Trigger:
     """Hidden and missing triggers get the same words."""
     row = await db.row(_seen_by(viewer).where(triggers.c.id == id))
     if row is None:
-        raise Refusal(ErrorCode.NOT_FOUND, "There is no such trigger.", "trigger")
+        raise Refusal(ErrorCode.NOT_FOUND, say("no_such_trigger", "There is no such trigger."), "trigger")
     return _trigger(row)
 
 

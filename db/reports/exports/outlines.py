@@ -9,6 +9,7 @@ from sqlalchemy import LargeBinary, func, select, text
 from db.core.engine import Runner
 from db.core.errors import ErrorCode, Refusal
 from db.core.task_ids import task_id
+from db.core.words import say
 from db.geometry.area import Bbox, bbox_of
 from db.mapping.tables import tasks
 
@@ -22,7 +23,7 @@ async def get_outline(db: Runner, project: int, number: int) -> shapely.MultiPol
     outline = func.ST_AsBinary(tasks.c.geometry, type_=LargeBinary)
     found = await db.value(select(outline).where(tasks.c.id == task_id(project, number)))
     if found is None:
-        raise Refusal(ErrorCode.NOT_FOUND, "There is no such task.", "task")
+        raise Refusal(ErrorCode.NOT_FOUND, say("no_such_task", "There is no such task."), "task")
     return _polygons(found)
 
 

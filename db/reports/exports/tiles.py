@@ -8,6 +8,7 @@ from sqlalchemy import text
 from db.access.rights import no_such_project
 from db.core.engine import Database, Runner
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from db.geometry.tiles import Tile, north_edge, west_edge
 
 LAYER = "tasks"
@@ -83,7 +84,10 @@ async def tiles_version(db: Runner, project: int, with_state: bool) -> str:
 
 def checked_tile(zoom: int, x: int, y: int) -> Tile:
     if not (0 <= zoom <= MAX_ZOOM and 0 <= x < 2**zoom and 0 <= y < 2**zoom):
-        raise Refusal(ErrorCode.NOT_FOUND, f"There is no such tile: z runs to {MAX_ZOOM}, and x and y stay below 2^z.")
+        cause = say(
+            "no_such_tile", "There is no such tile: z runs to {most}, and x and y stay below 2^z.", most=MAX_ZOOM
+        )
+        raise Refusal(ErrorCode.NOT_FOUND, cause)
     return Tile(x, y, zoom)
 
 

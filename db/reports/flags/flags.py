@@ -14,6 +14,7 @@ from db.core.engine import AnyRow, Database, Runner, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import share_project
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.words import say
 from db.mapping.history import get_actions
 from db.mapping.rules import MAX_BATCH
 from db.reports.flags.rules import FlagRule, reason_for
@@ -78,18 +79,21 @@ def list_task_flags(status: FlagStatus | None) -> Listing[Flag]:
 async def dismiss_flags(db: Database, user: User, project: int, rule: FlagRule, positions: Sequence[int]) -> list[Flag]:
     """All or none. A flag that is no longer open stays as it is, so a retry is safe."""
     if len(positions) > MAX_BATCH:
-        raise Refusal(ErrorCode.TOO_LARGE, f"Dismiss at most {MAX_BATCH:,} flags at once.", "positions")
+        cause = say("too_many_flags_named", "Dismiss at most {most:,} flags at once.", most=MAX_BATCH)
+        raise Refusal(ErrorCode.TOO_LARGE, cause, "positions")
     chosen = and_(flags.c.project_id == project, among(flags.c.position, positions), flags.c.rule == rule)
     async with db.transaction() as transaction:
         await share_project(transaction, project)
         rights = await require_rights(transaction, user.id, project)
         rights.require_taking_part()
         if not rights.may_check:
-            raise Refusal(ErrorCode.FORBIDDEN, "Only the project's checkers may dismiss flags.")
+            cause = say("dismissing_for_checkers_only", "Only the project's checkers may dismiss flags.")
+            raise Refusal(ErrorCode.FORBIDDEN, cause)
         rights.require_not_archived(with_advice=True)
         found = await _read(transaction, chosen)
         if missing := set(positions) - {flag.position for flag in found}:
-            raise Refusal(ErrorCode.NOT_FOUND, f"Action {min(missing)} has no {rule} flag.", "positions")
+            cause = say("no_such_flag", "Action {position} has no {rule} flag.", position=min(missing), rule=rule)
+            raise Refusal(ErrorCode.NOT_FOUND, cause, "positions")
         if not rights.manages:
             await _refuse_own_work(transaction, user, found)
         # In one order, so that two checkers who dismiss the same flags cannot deadlock.
@@ -111,8 +115,12 @@ async def _refuse_own_work(db: Runner, user: User, found: Sequence[Flag]) -> Non
     for flag in found:
         action = flagged[flag.project, flag.position]
         if user.id in (action.by, flag.mapper):
-            message = f"The flag on action {flag.position} is about your own work, so someone else has to dismiss it."
-            raise Refusal(ErrorCode.OWN_WORK, message, "positions", action.task_number)
+            cause = say(
+                "flag_on_own_work",
+                "The flag on action {position} is about your own work, so someone else has to dismiss it.",
+                position=flag.position,
+            )
+            raise Refusal(ErrorCode.OWN_WORK, cause, "positions", action.task_number)
 
 
 def _listing(scope: ColumnElement[bool], status: FlagStatus | None, rule: FlagRule | None) -> Listing[Flag]:

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from db.accounts.users import User
 from db.core.engine import AnyRow, Database, Runner
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from db.mapping.history import log_position
 from db.projects.manage import managing
 from db.reports.flags.rules import RULES, FlagRule
@@ -66,8 +67,11 @@ async def set_flag_rule(
 ) -> RuleSetting:
     """From the project's next action on. With no threshold, the present one stays."""
     if threshold is not None and not 0 < threshold < 2**31:
-        message = "A threshold is a whole number from 1. To turn the rule off, set `enabled` to false."
-        raise Refusal(ErrorCode.INVALID_INPUT, message, "threshold")
+        cause = say(
+            "threshold_out_of_range",
+            "A threshold is a whole number from 1. To turn the rule off, set `enabled` to false.",
+        )
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "threshold")
     async with managing(db, manager, project) as transaction:
         current = (await get_rule_settings(transaction, [project]))[project][rule]
         values = {"enabled": enabled, "threshold": threshold or current.threshold}

@@ -11,6 +11,7 @@ from db.accounts.users import User
 from db.core.engine import Database, Runner, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import checked_line
+from db.core.words import say
 from db.synoptic.counts import changing_many_posts
 from db.talk.forums.reading import Board, Post, board_from, get_forums, get_topics
 from db.talk.forums.tables import forums, topics
@@ -37,7 +38,8 @@ async def writing_in(
     async def find(runner: Runner) -> Subject:
         found = (await get(runner, user.id, [id])).get(id)
         if found is None:
-            raise Refusal(ErrorCode.NOT_FOUND, "There is no such forum, topic or post.")
+            cause = say("no_such_forum_topic_or_post", "There is no such forum, topic or post.")
+            raise Refusal(ErrorCode.NOT_FOUND, cause)
         return found
 
     async with talking(db, user, (await find(db)).project, "forums") as (transaction, rights):
@@ -86,7 +88,8 @@ async def delete_board(db: Database, manager: User, table: Table, id: int) -> Bo
 
 def require_unlocked(rights: TalkRights, *boards: Board) -> None:
     if any(board.locked for board in boards) and not rights.manages:
-        raise Refusal(ErrorCode.WRONG_STATE, "It is locked, so only managers may write here.")
+        cause = say("forum_or_topic_locked", "It is locked, so only managers may write here.")
+        raise Refusal(ErrorCode.WRONG_STATE, cause)
 
 
 def _checked(settings: BoardSettings) -> dict[str, Any]:
@@ -95,7 +98,8 @@ def _checked(settings: BoardSettings) -> dict[str, Any]:
         if name == "roles":
             values[name] = None if value is None else sorted(set(map(str, value)))
         elif value is None:
-            raise Refusal(ErrorCode.INVALID_INPUT, "A setting cannot be null. Leave it out to keep it.", name)
+            cause = say("setting_null", "A setting cannot be null. Leave it out to keep it.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
         elif name == "title":
             values[name] = checked_line(value, name)
     return values

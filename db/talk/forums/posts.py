@@ -10,6 +10,7 @@ from db.accounts.users import User
 from db.core.engine import Database, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import MAX_POST, checked_text
+from db.core.words import say
 from db.synoptic.counts import changing_many_posts, changing_post, count_new_post
 from db.talk.forums.boards import require_unlocked, writing_in
 from db.talk.forums.reading import Board, Post, PostStatus, get_forums, get_posts, get_topics, post_from
@@ -70,7 +71,7 @@ async def edit_post(db: Database, author: User, id: int, body: str) -> Post:
     checked_text(body, "body", MAX_POST, required=True)
     async with writing_in(db, author, get_posts, id) as (transaction, rights, post):
         if post.author != author.id:
-            raise Refusal(ErrorCode.FORBIDDEN, "Only its author may edit a post.")
+            raise Refusal(ErrorCode.FORBIDDEN, say("editing_for_author_only", "Only its author may edit a post."))
         topic = (await get_topics(transaction, author.id, [post.topic]))[post.topic]
         status = await _status_of_new_text(transaction, author, rights, topic)
         status = status if post.status is PostStatus.APPROVED else PostStatus.PENDING
@@ -83,7 +84,8 @@ async def moderate_post(db: Database, manager: User, id: int, approve: bool, bod
         rights.require_manager()
         rights.require_not_archived()
         if body not in (None, post.body):
-            raise Refusal(ErrorCode.WRONG_STATE, "The post has been edited since you read it.", "body")
+            cause = say("post_edited_since", "The post has been edited since you read it.")
+            raise Refusal(ErrorCode.WRONG_STATE, cause, "body")
         return await _change(transaction, post, PostStatus.APPROVED if approve else PostStatus.DENIED)
 
 
@@ -134,5 +136,5 @@ async def _change(transaction: Transaction, post: Post, status: PostStatus, **va
 async def _post_in(transaction: Transaction, user: User, topic: Board, id: int, field: str) -> Post:
     post = (await get_posts(transaction, user.id, [id])).get(id)
     if post is None or post.topic != topic.id:
-        raise Refusal(ErrorCode.NOT_FOUND, "The topic has no such post.", field)
+        raise Refusal(ErrorCode.NOT_FOUND, say("no_such_post_in_topic", "The topic has no such post."), field)
     return post

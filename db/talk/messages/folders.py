@@ -11,6 +11,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.signals import Signal, send_signal
 from db.core.text import checked_line
+from db.core.words import say
 from db.talk.messages.mailbox import chosen, delete_copies, require_messages
 from db.talk.messages.tables import folders, message_copies
 
@@ -33,12 +34,14 @@ async def save_folder(db: Database, user: User, name: str, folder: int | None = 
     require_active(user)
     name = checked_line(name, "name")
     if folder is None and len((await get_folders(db, [user.id]))[user.id]) >= MAX_FOLDERS:
-        raise Refusal(ErrorCode.TOO_LARGE, f"You have {MAX_FOLDERS} folders, which is the limit.")
+        cause = say("too_many_folders", "You have {most} folders, which is the limit.", most=MAX_FOLDERS)
+        raise Refusal(ErrorCode.TOO_LARGE, cause)
     statement = insert(folders) if folder is None else update(folders).filter_by(id=folder, user_id=user.id)
     try:
         saved = await db.value(statement.values(user_id=user.id, name=name).returning(folders.c.id))
     except exc.IntegrityError:
-        raise Refusal(ErrorCode.INVALID_INPUT, "You have a folder of this name already.", "name") from None
+        cause = say("folder_name_taken", "You have a folder of this name already.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "name") from None
     if saved is None:
         raise _no_such_folder()
     return Folder(saved, name)
@@ -76,4 +79,4 @@ async def _hold_folder(transaction: Transaction, user: User, folder: int) -> Non
 
 
 def _no_such_folder() -> Refusal:
-    return Refusal(ErrorCode.NOT_FOUND, "You have no such folder.", "folder")
+    return Refusal(ErrorCode.NOT_FOUND, say("no_such_folder", "You have no such folder."), "folder")

@@ -15,6 +15,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE, PARENT, Listing, cursor_kind
 from db.core.signals import Signal, send_signal
+from db.core.words import say
 from db.talk.messages.tables import message_copies as copies
 from db.talk.messages.tables import messages
 from db.talk.rights import talk_rights
@@ -67,10 +68,11 @@ async def get_messages(db: Runner, user: int, ids: Sequence[int]) -> dict[int, M
 
 async def require_messages(db: Runner, user: User, ids: Sequence[int]) -> list[Message]:
     if len(ids) > MAX_PAGE:
-        raise Refusal(ErrorCode.TOO_LARGE, f"Name at most {MAX_PAGE:,} messages at once.", "ids")
+        cause = say("too_many_messages_named", "Name at most {most:,} messages at once.", most=MAX_PAGE)
+        raise Refusal(ErrorCode.TOO_LARGE, cause, "ids")
     found = await get_messages(db, user.id, ids)
     if found.keys() != set(ids):
-        raise Refusal(ErrorCode.NOT_FOUND, "You have no such message.")
+        raise Refusal(ErrorCode.NOT_FOUND, say("no_such_message", "You have no such message."))
     return list(found.values())
 
 

@@ -10,6 +10,7 @@ from db.accounts.users import User
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import MAX_NAME, MAX_POST, checked_line, checked_text
+from db.core.words import say
 from db.talk.messages.mailbox import Message, require_messages
 from db.talk.messages.tables import messages
 from db.talk.rights import talking
@@ -49,7 +50,8 @@ async def send_message(
 ) -> Message:
     to, roles = sorted(set(to)), sorted(set(map(str, to_roles)))
     if len(to) > MAX_RECIPIENTS:
-        raise Refusal(ErrorCode.TOO_LARGE, f"Name at most {MAX_RECIPIENTS} recipients, or write to a role.", "to")
+        cause = say("too_many_recipients", "Name at most {most} recipients, or write to a role.", most=MAX_RECIPIENTS)
+        raise Refusal(ErrorCode.TOO_LARGE, cause, "to")
     values = {
         "project_id": project,
         "sender_id": sender.id,
@@ -71,9 +73,10 @@ async def send_message(
                 _DELIVER, message=ids[0], project=project, sender=sender.id, to=to, roles=roles, to_all=to_all
             )
             if named < len(to):
-                raise Refusal(ErrorCode.INVALID_INPUT, "Not every recipient is a member of the project.", "to")
+                cause = say("recipient_not_member", "Not every recipient is a member of the project.")
+                raise Refusal(ErrorCode.INVALID_INPUT, cause, "to")
             if not reached:
-                raise Refusal(ErrorCode.INVALID_INPUT, "The message would reach nobody.", "to")
+                raise Refusal(ErrorCode.INVALID_INPUT, say("no_recipients", "The message would reach nobody."), "to")
             await retry.remember(transaction, ids)
         return (await require_messages(transaction, sender, ids))[0]
 

@@ -4,6 +4,7 @@ import asyncio
 import base64
 
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from db.geometry.area import Area
 from db.geometry.formats.reading import read_area, read_area_file
 from server.api.core.declare import doc, input_type
@@ -27,7 +28,8 @@ class AreaInput:
 
     async def read(self) -> Area:
         if (self.geojson is None) == (self.file is None):
-            raise Refusal(ErrorCode.INVALID_INPUT, "Give the area as exactly one of `geojson` and `file`.", "area")
+            cause = say("area_needs_one_source", "Give the area as exactly one of `geojson` and `file`.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "area")
         if self.file is None:
             return await read_area(self.geojson)
         return await read_area_file(self.file.name, await asyncio.to_thread(_decoded, self.file.base64))
@@ -37,4 +39,5 @@ def _decoded(text: str) -> bytes:
     try:
         return base64.b64decode("".join(text.split()), validate=True)
     except ValueError as error:
-        raise Refusal(ErrorCode.INVALID_INPUT, f"The file's `base64` is not base64: {error}.", "area") from None
+        cause = say("file_not_base64", "The file's `base64` is not base64: {detail}.", detail=str(error))
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "area") from None

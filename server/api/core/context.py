@@ -11,6 +11,7 @@ from db.accounts.tokens import Session
 from db.accounts.users import User
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
+from db.core.words import say
 from server.runtime.services import Services
 
 K = TypeVar("K", bound=Hashable)
@@ -43,7 +44,8 @@ class Context:
     @property
     def signed_in(self) -> Session:
         if (session := self.session) is None:
-            raise Refusal(ErrorCode.UNAUTHENTICATED, "Sign in first: send `Authorization: Bearer TOKEN`.")
+            cause = say("sign_in_first", "Sign in first: send `Authorization: Bearer TOKEN`.")
+            raise Refusal(ErrorCode.UNAUTHENTICATED, cause)
         return session
 
     @property
@@ -81,7 +83,7 @@ class Context:
         """Like `find`, for something that can be missing only because it was deleted a moment ago."""
         value = await self.find(read, key, *arguments)
         if value is None:
-            raise Refusal(ErrorCode.NOT_FOUND, "This was deleted while it was being read.")
+            raise Refusal(ErrorCode.NOT_FOUND, say("deleted_while_read", "This was deleted while it was being read."))
         return value
 
     def sign_out(self) -> None:

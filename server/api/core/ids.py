@@ -10,6 +10,7 @@ import strawberry
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Key
 from db.core.task_ids import task_id
+from db.core.words import say
 from server.api.core.declare import field
 
 NODE_TYPES: dict[str, Any] = {}
@@ -39,7 +40,7 @@ def number_of(value: str, kind: str, field: str, bits: int = 31) -> int:
     match decode(value):
         case (found, (number,)) if found == kind and 0 < number < 2**bits:
             return number
-    raise Refusal(ErrorCode.INVALID_INPUT, f"This is not the id of a {kind}.", field)
+    raise Refusal(ErrorCode.INVALID_INPUT, say("wrong_kind_of_id", "This is not the id of a {kind}.", kind=kind), field)
 
 
 def numbers_of(values: Sequence[str], kind: str, field: str) -> list[int]:

@@ -8,6 +8,7 @@ import strawberry
 from db.core.engine import Runner
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Key, Page, PagedList
+from db.core.words import say
 from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import doc, field, object_type, priced
@@ -98,5 +99,6 @@ def _key(cursor: str | None, kind: str) -> Key | None:
         return None
     decoded = ids.decode(cursor)
     if decoded is None or decoded[0] != kind:
-        raise Refusal(ErrorCode.INVALID_INPUT, "The cursor does not belong to this list.", "after")
+        cause = say("foreign_cursor", "The cursor does not belong to this list.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "after")
     return decoded[1]

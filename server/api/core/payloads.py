@@ -8,7 +8,8 @@ from strawberry.utils.str_converters import to_camel_case
 
 from db.core.errors import ErrorCode, Refusal
 from server.api.core.context import Info
-from server.api.core.declare import doc, object_type, priced
+from server.api.core.declare import copied, doc, object_type, priced
+from server.api.core.scalars import JSON
 
 
 @object_type
@@ -17,6 +18,8 @@ class UserError:
 
     code: ErrorCode = doc("The kind of refusal, for programs.")
     message: str = doc("The cause, for people.")
+    key: str = doc("Names the sentence in `message`, so that a client can word it in another language.")
+    parameters: JSON = doc("The values in that sentence, by name. One may be a further `key` with its `parameters`.")
     field: str | None = doc("The argument at fault, if one is.")
     task: int | None = doc("The number of the task at fault, if one is.")
 
@@ -37,8 +40,7 @@ def mutation(resolver: Callable[..., Awaitable[Payload]]) -> Any:
             return await resolver(self, info, **arguments)
         except Refusal as refusal:
             field = refusal.field and to_camel_case(refusal.field)
-            error = UserError(code=refusal.code, message=refusal.message, field=field, task=refusal.task)
-            return payload(user_errors=[error])
+            return payload(user_errors=[copied(UserError, refusal, field=field)])
         finally:
             # The reply must show this change, not what an earlier mutation's reply has read.
             info.context.forget_reads()

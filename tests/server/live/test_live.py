@@ -79,7 +79,7 @@ async def test_server_sent_events(site):
     action = {"position": 1, "taskNumber": 3, "state": "LOCKED_FOR_MAPPING"}
     assert await waiting == {"data": {"taskChanges": {"position": 1, "actions": [action]}}}
     await watchers(site, 0)
-    assert (await first_event(2))["errors"][0]["extensions"] == {"code": "INVALID_INPUT"}
+    assert (await first_event(2))["errors"][0]["extensions"]["code"] == "INVALID_INPUT"
 
 
 async def test_it_ends_with_a_code_for_a_missing_project_or_a_position_outside_the_log(site):

@@ -11,6 +11,7 @@ import shapely
 from db import comment, ensure_user, finish, map_task, split
 from db.accounts.tokens import authenticate
 from db.core.errors import DatabaseUnavailable
+from db.core.words import say
 from db.projects.edit import delete_project, update_project
 from db.reports.exports import pages
 from db.reports.exports.files import tasks_geojson
@@ -146,7 +147,7 @@ async def test_trouble_midway_breaks_the_transfer(site, monkeypatch, event):
                 await delete_project(site.database, admin, project, "Flood")
                 return
             else:
-                raise DatabaseUnavailable("Away")
+                raise DatabaseUnavailable(say("away", "Away"))
 
     monkeypatch.setattr("db.reports.exports.files.feature_pages", troubled)
     received = b""

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from db.core.errors import DatabaseUnavailable, SetupError
+from db.core.words import say
 from server.api.mapping.types import Action
 from server.settings import load_settings
 from tests.support.extensions import operations
@@ -83,7 +84,7 @@ async def test_an_extension_may_refuse(database, name, query, code, cause):
     async with running_site(database, extensions=name) as site:
         for send in (over_http, over_socket, over_events):
             assert (reply := await send(site.anonymous, query)).keys() == {"errors"}
-            assert reply["errors"][0]["extensions"] == {"code": code}
+            assert reply["errors"][0]["extensions"]["code"] == code
             assert cause in reply["errors"][0]["message"]
         assert await (await site.client("user"))("{ __typename }") == {"__typename": "Query"}
 
@@ -106,7 +107,7 @@ async def test_a_fault_is_masked_and_logged_once_and_extensions_see_its_cause(da
     async with running_site(database, extensions=RECORDER) as site:
         await database.run(text("ALTER TABLE projects RENAME COLUMN imagery TO gone"))
         response = await site.anonymous.post("{ projects { nodes { name } } }")
-    assert response.json()["errors"][0]["extensions"] == {"code": "INTERNAL"}
+    assert response.json()["errors"][0]["extensions"] == {"code": "INTERNAL", "key": "internal_error", "parameters": {}}
     assert "imagery" not in response.text
     assert "imagery" in str(operations[0].execution_context.result.errors[0].original_error)
     assert [record.name for record in caplog.records if record.levelname == "ERROR"] == ["server.transport.errors"]
@@ -115,7 +116,7 @@ async def test_a_fault_is_masked_and_logged_once_and_extensions_see_its_cause(da
 async def test_a_fault_in_a_hook_is_masked(database, caplog):
     async with running_site(database, extensions=f"{OURS}:Faulty") as site:
         for reply in (await over_http(site.anonymous, "{ __typename }"), await over_socket(site.anonymous, WATCH)):
-            assert reply["errors"][0]["extensions"] == {"code": "INTERNAL"}
+            assert reply["errors"][0]["extensions"] == {"code": "INTERNAL", "key": "internal_error", "parameters": {}}
             assert "password" not in str(reply)
     assert "password" in caplog.text
 
@@ -161,7 +162,7 @@ async def test_a_frame_waits_for_the_database_though_an_extension_hides_the_erro
         await (await site.client("user")).do("mapRandom(project: 1)")
         query = "subscription { taskChanges(project: 1, after: 0) { actions { position } } }"
         async with AsyncExitStack() as stack:
-            with patch.object(Action, "of", side_effect=DatabaseUnavailable("Away.")) as failing:
+            with patch.object(Action, "of", side_effect=DatabaseUnavailable(say("away", "Away."))) as failing:
                 opened = await stack.enter_async_context(site.anonymous.subscribe(query))
 
                 async def failed():
