@@ -80,7 +80,9 @@ def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
         CORSMiddleware,
         allow_origins=settings.allowed_origins,
         allow_methods=["GET", "POST"],
-        allow_headers=["authorization"],
+        # Clients add headers of their own, such as Apollo's name and version. It is the origin that is trusted.
+        allow_headers=["*"],
+        expose_headers=["retry-after"],
     )
     return Starlette(
         routes=[

@@ -11,10 +11,10 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.words import Phrase, say
 from db.geometry.cleaning import MAX_VERTICES
 from server.api.core.context import Context
-from server.routes.refusals import refusal_response
+from server.routes.refusals import JSON, accepted_json, refusal_response
 from server.routes.web import graphiql_page
 from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_request, client_of, services_of
-from server.transport.errors import UNAVAILABLE, RequestError, explain
+from server.transport.errors import UNAVAILABLE, RequestError, explain, request_error
 from server.transport.extensions import reply_to
 from server.transport.operations import MalformedRequest, Operation, from_json
 from server.transport.sse import EVENTS, EventStream, last_events
@@ -24,8 +24,6 @@ MAX_BODY_BYTES = 25 * 2**20
 # Room for the largest area: an array for each vertex, and a few arrays and objects for each task.
 MAX_BODY_CONTAINERS = 2_500_000
 
-_JSON = "application/json"
-_GRAPHQL_JSON = "application/graphql-response+json"
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 
 
@@ -33,7 +31,7 @@ async def graphql_endpoint(request: Request) -> Response:
     accept = request.headers.get("accept", "")
     if request.method != "POST" and "query" not in request.query_params and "text/html" in accept:
         return graphiql_page()
-    media_type = _GRAPHQL_JSON if _GRAPHQL_JSON in accept else _JSON
+    media_type = accepted_json(request)
     try:
         return await _answer(request, accept, media_type)
     except MalformedRequest as error:
@@ -42,7 +40,7 @@ async def graphql_endpoint(request: Request) -> Response:
         if accept == EVENTS:
             return Response(last_events(error), headers=_HEADERS, media_type=EVENTS)
         # Older clients read only the body, and take any status but 200 for a fault in transport.
-        return _json({"errors": explain(error)}, 200 if media_type == _JSON else 400, media_type)
+        return _json({"errors": explain(error)}, 200 if media_type == JSON else 400, media_type)
     except ClientDisconnect:
         return Response(status_code=400)
     except Exception as error:
@@ -54,19 +52,21 @@ async def _answer(request: Request, accept: str, media_type: str) -> Response:
     session = await admit_request(request)
     if request.method != "POST":
         parameters = _query_parameters(request)
-    elif request.headers.get("content-type", "").partition(";")[0].strip().lower() == _JSON:
+    elif request.headers.get("content-type", "").partition(";")[0].strip().lower() == JSON:
         parameters = _parse(await _body(request, MAX_BODY_BYTES if session else MAX_ANONYMOUS_BYTES))
     else:
-        return _refuse(415, say("content_type_not_json", "Send the request as `Content-Type: {type}`.", type=_JSON))
+        cause = say("content_type_not_json", "Send the request as `Content-Type: {type}`.", type=JSON)
+        return _refuse(415, cause, media_type)
+    _require_query_text(parameters)
     operation = Operation.read(parameters)
     if request.method != "POST" and operation.kind is OperationType.MUTATION:
-        return _refuse(405, say("mutation_needs_post", "Send mutations by POST."), allow="POST")
+        return _refuse(405, say("mutation_needs_post", "Send mutations by POST."), media_type, allow="POST")
     executor = operation.admit(Context(services, session))
     if EVENTS in accept and (operation.kind is OperationType.SUBSCRIPTION or accept == EVENTS):
         return EventStream(request, client_of(request, session), results(operation, executor))
     if operation.kind is OperationType.SUBSCRIPTION:
         cause = say("subscription_needs_stream", "A subscription needs a WebSocket, or `Accept: {type}`.", type=EVENTS)
-        return _refuse(406, cause)
+        return _refuse(406, cause, media_type)
     result = await reply_to(operation, executor)
     codes = {error["extensions"]["code"] for error in result.get("errors", ())}
     if codes == {UNAVAILABLE} and not any((result["data"] or {}).values()):
@@ -103,6 +103,13 @@ async def _body(request: Request, limit: int) -> bytearray:
     return body
 
 
+def _require_query_text(parameters: Any) -> None:
+    """On exactly this message, Apollo Client and urql stop sending hashes and send the query."""
+    match parameters:
+        case {"extensions": {"persistedQuery": _}} if not parameters.get("query"):
+            raise RequestError([request_error(say("persisted_query_not_supported", "PersistedQueryNotSupported"))])
+
+
 def _query_parameters(request: Request) -> dict[str, Any]:
     given = request.query_params
     return dict(given) | {key: _parse(given[key] or "null") for key in ("variables", "extensions") if key in given}
@@ -117,8 +124,8 @@ def _parse(text: bytearray | str) -> Any:
         ) from None
 
 
-def _refuse(status: int, phrase: Phrase, **headers: str) -> Response:
-    return _json({"errors": explain(MalformedRequest(phrase))}, status, _JSON, headers)
+def _refuse(status: int, phrase: Phrase, media_type: str, **headers: str) -> Response:
+    return _json({"errors": explain(MalformedRequest(phrase))}, status, media_type, headers)
 
 
 def _json(body: object, status: int, media_type: str, headers: dict[str, str] | None = None) -> Response:
