@@ -23,6 +23,7 @@ FILES = [
     "core/task_ids.sql",
     "accounts/retries.sql",
     "geometry/ground.sql",
+    "geometry/tasks/slivers.sql",
     "access/access.sql",
     "work/queue.sql",
     "locations/index.sql",

@@ -25,9 +25,12 @@ class Shape:
 
 @dataclass(frozen=True)
 class Area:
+    """If the shapes come from layers that lie on top of each other, `stacked` asks for a choice between them."""
+
     shapes: tuple[Shape, ...]
     outline: shapely.MultiPolygon
     bbox: Bbox
+    stacked: Phrase | None = None
 
 
 def invalid_area(cause: Phrase) -> Refusal:

@@ -62,6 +62,11 @@ def check_vertex_count(count: int) -> None:
 
 
 def clean_area(features: Sequence[RawShape]) -> Area:
+    return area_of(list(clean_shapes(features).values()))
+
+
+def clean_shapes(features: Sequence[RawShape]) -> dict[int, Shape]:
+    """The features that enclose something, by their index."""
     polygons, feature_of = _assemble(features)
     check_tangles(polygons)
     owners, index = np.unique(feature_of, return_inverse=True)
@@ -70,17 +75,21 @@ def clean_area(features: Sequence[RawShape]) -> Area:
     faulty = ~shapely.is_valid(geometries) | (bounds[:, 0] < -180) | (bounds[:, 2] > 180)
     for position in np.flatnonzero(faulty):
         geometries[position] = _mend(geometries[position])
-    shapes = []
+    shapes = {}
     for owner, geometry, size in zip(
         owners, shapely.orient_polygons(geometries), shapely.area(geometries), strict=True
     ):
         if size > 0:
             check_properties(features[owner].properties, say("numbered_feature", "Feature {number}", number=owner + 1))
-            shapes.append(Shape(geometry, features[owner].properties))
+            shapes[int(owner)] = Shape(geometry, features[owner].properties)
     if not shapes:
         raise invalid_area(
             say("area_encloses_nothing", "The area has no polygon that encloses anything: its points lie on a line.")
         )
+    return shapes
+
+
+def area_of(shapes: Sequence[Shape]) -> Area:
     outline = _unite([shape.geometry for shape in shapes])
     return Area(tuple(shapes), outline, bbox_of(outline))
 

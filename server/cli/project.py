@@ -22,9 +22,9 @@ commands = typer.Typer(help="Work with projects.", no_args_is_help=True)
 
 DEFAULT_CREATOR = "Command line"
 
-File = Annotated[
-    Path, typer.Argument(exists=True, dir_okay=False, help="GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage.")
-]
+FORMATS = "GeoJSON, KML, KMZ, a zipped shapefile, a GeoPackage, FlatGeobuf, TopoJSON, Esri JSON, OSM XML, GPX or .poly"
+
+File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help=f"{FORMATS}.")]
 Creator = Annotated[
     str | None, typer.Option("--as", metavar="USER", help=f'Its manager. By default the admin "{DEFAULT_CREATOR}".')
 ]
@@ -34,6 +34,7 @@ Creator = Annotated[
 def create(
     file: File,
     name: Annotated[str | None, typer.Option(help="Needed, except for a preview.")] = None,
+    layer: Annotated[str | None, typer.Option(help="The one layer, or file in a zip, to read.")] = None,
     zoom: Annotated[int | None, typer.Option(help="Of the grid. By default one that suits the area.")] = None,
     features: Annotated[bool, typer.Option("--features", help="One task for each feature, and no grid.")] = False,
     preview: Annotated[bool, typer.Option("--preview", help="Show the tasks' count and size. Create nothing.")] = False,
@@ -74,7 +75,7 @@ def create(
     with _steps() as begin:
         begin("Reading the area")
         with file.open("rb") as opened:
-            area = asyncio.run(read_area_file(file.name, opened.read(MAX_FILE_BYTES + 1)))
+            area = asyncio.run(read_area_file(file.name, opened.read(MAX_FILE_BYTES + 1), layer=layer))
         begin("Opening the database")
         result = with_database(settings, lay_out)
     print(result)

@@ -1,5 +1,6 @@
-"""Area files as other programs write them."""
+"""Area files as other programs write them, and what reading them gives."""
 
+import asyncio
 import io
 import sqlite3
 import zipfile
@@ -10,8 +11,31 @@ import pyogrio.raw
 import pyproj
 import shapely
 
+from db.core.errors import ErrorCode, Refusal
+from db.geometry.formats.reading import read_area_file
+
 SQUARE = shapely.box(30, 1, 30.01, 1.01)
 OTHER = shapely.box(30.02, 1, 30.03, 1.01)
+
+
+async def read(content, layer=None):
+    return await read_area_file("area", content, layer=layer)
+
+
+def assert_covers(area, expected):
+    assert (area.outline ^ expected).area < 1e-6 * expected.area
+
+
+def properties(area):
+    return [shape.properties for shape in area.shapes]
+
+
+async def assert_refused(cases, code=ErrorCode.INVALID_INPUT):
+    """Pairs of a file and a part of its message."""
+    results = await asyncio.gather(*(read(content) for content, _ in cases), return_exceptions=True)
+    for (_, cause), result in zip(cases, results, strict=True):
+        assert isinstance(result, Refusal), (cause, result)
+        assert cause in result.message and (result.code, result.field) == (code, "area")
 
 
 def projected(geometry, crs):

@@ -42,7 +42,7 @@ def _replies(memory: int) -> Iterator[object]:
         )
         yield (ErrorCode.TOO_LARGE, cause, "area"), None
     else:
-        yield None, (area.outline, area.bbox)
+        yield None, (area.outline, area.bbox, area.stacked)
         for first in range(0, len(area.shapes), BATCH):
             shapes = area.shapes[first : first + BATCH]
             yield shapely.to_wkb([shape.geometry for shape in shapes]), [shape.properties for shape in shapes]

@@ -19,6 +19,9 @@ WGS84 = re.compile(r"(.*[:/])?(CRS:?84h?|WGS ?84)|(.*[:/])?EPSG([:/].*)?[:/](432
 # How many arrays lie around each position.
 DEPTHS = {"Point": 0, "MultiPoint": 1, "LineString": 1, "MultiLineString": 2, "Polygon": 2, "MultiPolygon": 3}
 
+# Python's own writer puts NaN for a missing number.
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+_GAP = re.compile("[ \t\r\n\x1e\ufeff]+")
 
 Projection: TypeAlias = Callable[[Ring], Ring]
 
@@ -39,10 +42,16 @@ def _without_proj(system: str) -> None:
     raise ProjectionNeeded(ErrorCode.INVALID_INPUT, cause, "area")
 
 
-def _parse(text: str | bytes) -> object:
+def parse_json(content: str | bytes) -> object:
+    """A sequence of values, on lines of their own or after record separators, gives one FeatureCollection."""
     try:
-        # Python's own writer puts NaN for a missing number.
-        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text, parse_constant=lambda _: None)
+        text = content if isinstance(content, str) else content.decode(json.detect_encoding(content), "surrogatepass")
+        values: list[object] = []
+        end = _skip_gap(text, 0)
+        while end < len(text) or not values:
+            value, end = _DECODER.raw_decode(text, end)
+            values.append(value)
+            end = _skip_gap(text, end)
     except json.JSONDecodeError as error:
         raise invalid_area(say("area_not_json", "The area is not valid JSON: {detail}.", detail=str(error))) from error
     except UnicodeDecodeError as error:
@@ -53,6 +62,16 @@ def _parse(text: str | bytes) -> object:
         raise invalid_area(
             say("area_json_too_deep_or_long", "The area's JSON is nested too deeply, or has too long a number.")
         ) from error
+    return values[0] if len(values) == 1 else {"type": "FeatureCollection", "features": values}
+
+
+def _skip_gap(text: str, start: int) -> int:
+    return gap.end() if (gap := _GAP.match(text, start)) else start
+
+
+def checked_lines(value: object, kind: str) -> list[Ring]:
+    """An array of arrays of positions, in any coordinate system."""
+    return Reader(_without_proj).positions(value, 2, kind, degrees=False)
 
 
 class Reader:
@@ -64,7 +83,7 @@ class Reader:
         self._projection_of = projection_of
 
     def read(self, value: object) -> None:
-        document = _typed_object(_parse(value) if isinstance(value, str | bytes) else value)
+        document = _typed_object(parse_json(value) if isinstance(value, str | bytes) else value)
         if document["type"] == "FeatureCollection":
             self._features(_members(document, "features"), self._projection(document, None))
         else:
@@ -124,12 +143,12 @@ class Reader:
         coordinates = _members(geometry, "coordinates")
         if not coordinates:
             return []
-        polygons = _enclosed(kind, self._positions(coordinates, DEPTHS[kind], kind, degrees=projection is None))
+        polygons = _enclosed(kind, self.positions(coordinates, DEPTHS[kind], kind, degrees=projection is None))
         if projection is None:
             return polygons
         return [[self._projected(ring, projection) for ring in polygon if ring] for polygon in polygons]
 
-    def _positions(self, value: object, depth: int, kind: str, degrees: bool) -> list[Any]:
+    def positions(self, value: object, depth: int, kind: str, degrees: bool) -> list[Any]:
         if depth == 0:
             value = [value]
         if not isinstance(value, (list, tuple)):
@@ -142,7 +161,7 @@ class Reader:
                 )
             )
         if depth > 1:
-            return [self._positions(member, depth - 1, kind, degrees) for member in value]
+            return [self.positions(member, depth - 1, kind, degrees) for member in value]
         self._count(len(value))
         return [_position(member, kind, degrees) for member in value]
 

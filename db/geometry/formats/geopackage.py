@@ -6,12 +6,14 @@ So plain SQLite copies each table's rows into a new GeoPackage, and GDAL opens o
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from db.core.words import say
 from db.geometry.area import invalid_area, shown
-from db.geometry.formats.ogr import Layer, read_layer
+from db.geometry.formats.ogr import Layer, Sources, read_layer
 
 _TABLES = "SELECT lower(name) FROM upload.sqlite_master WHERE type = 'table' AND sql LIKE 'CREATE TABLE%'"
 _CATALOGUE = {"gpkg_geometry_columns", "gpkg_spatial_ref_sys"}
@@ -34,30 +36,41 @@ _EMPTY = """
 """
 
 
-def geopackage_layers(content: bytes) -> Iterator[Layer]:
-    Path("upload.sqlite").write_bytes(content)
+def geopackage_layers(content: bytes) -> Sources:
+    with NamedTemporaryFile(dir=".", delete=False) as file:
+        file.write(content)
+    upload = Path(file.name).name
+    with _new_copy(upload) as copy:
+        tables = {name for (name,) in copy.execute(_TABLES)}
+        if not tables >= _CATALOGUE:
+            raise invalid_area(
+                say("sqlite_not_geopackage", "The file is an SQLite database, but no GeoPackage with vector layers.")
+            )
+        layers = copy.execute(_LAYERS).fetchall()
+
+    def read(table: str, geometry: str, system: str | None) -> Layer:
+        with _new_copy(upload) as copy:
+            if copy.execute("SELECT lower(?)", [table]).fetchone()[0] not in tables:
+                raise invalid_area(
+                    say(
+                        "layer_not_a_table",
+                        "The layer {layer} is a view or is missing. Export it as a plain layer.",
+                        layer=shown(table),
+                    )
+                )
+            return _read_table(copy, table, geometry), system
+
+    return [(table, partial(read, table, geometry, _system(*system))) for table, geometry, *system in layers]
+
+
+@contextmanager
+def _new_copy(upload: str) -> Iterator[sqlite3.Connection]:
     Path("layer.gpkg").unlink(missing_ok=True)
     try:
         with closing(sqlite3.connect("file:layer.gpkg", uri=True, isolation_level=None)) as copy:
             copy.executescript(_EMPTY)
-            copy.execute("ATTACH 'file:upload.sqlite?immutable=1' AS upload")
-            tables = {name for (name,) in copy.execute(_TABLES)}
-            if not tables >= _CATALOGUE:
-                raise invalid_area(
-                    say(
-                        "sqlite_not_geopackage", "The file is an SQLite database, but no GeoPackage with vector layers."
-                    )
-                )
-            for table, geometry, *system in copy.execute(_LAYERS).fetchall():
-                if copy.execute("SELECT lower(?)", [table]).fetchone()[0] not in tables:
-                    raise invalid_area(
-                        say(
-                            "layer_not_a_table",
-                            "The layer {layer} is a view or is missing. Export it as a plain layer.",
-                            layer=shown(table),
-                        )
-                    )
-                yield _read_table(copy, table, geometry), _system(*system)
+            copy.execute("ATTACH ? AS upload", [f"file:{upload}?immutable=1"])
+            yield copy
     except sqlite3.Error as error:
         raise invalid_area(
             say("geopackage_damaged", "The GeoPackage is damaged or incomplete: {detail}.", detail=shown(str(error)))
@@ -69,7 +82,6 @@ def _read_table(copy: sqlite3.Connection, table: str, geometry: str) -> list[dic
     columns = {name: kind for name, kind in described if name.lower() != geometry.lower()}
     declared = "".join(f", c{number} {_column_type(kind)}" for number, kind in enumerate(columns.values()))
     selected = ", ".join(f"source.{_quoted(name)}" for name in [geometry, *columns])
-    copy.execute("DROP TABLE IF EXISTS main.layer")
     copy.execute(f"CREATE TABLE main.layer (fid INTEGER PRIMARY KEY, geom GEOMETRY{declared})")
     copy.execute(f"INSERT INTO main.layer SELECT NULL, {selected} FROM upload.{_quoted(table)} AS source NOT INDEXED")
     present = copy.execute("SELECT count(geom) FROM main.layer").fetchone()[0]

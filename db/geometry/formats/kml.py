@@ -8,9 +8,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
 from db.core.words import say
 from db.geometry.area import invalid_area, shown
@@ -23,18 +21,11 @@ _NUMERIC: dict[str, Callable[[str], float]] = {
     **dict.fromkeys(["float", "double"], float),
 }
 
+KML_ROOTS = ("kml", "Document", "Folder", "Placemark")
 
-def kml_layer(content: bytes, packed: bool) -> Layer:
+
+def kml_layer(root: Element, packed: bool) -> Layer:
     """In a zip, which is read whole, a document may be only an index of the others."""
-    root = _parse(content)
-    if root.tag not in ("kml", "Document", "Folder", "Placemark"):
-        raise invalid_area(
-            say(
-                "xml_not_kml",
-                "The file is XML, but not KML: it starts with the element {element}.",
-                element=shown(root.tag),
-            )
-        )
     placemarks = list(root.iter("Placemark"))
     if not placemarks:
         if not packed and root.find(".//NetworkLink") is not None:
@@ -52,31 +43,6 @@ def kml_layer(content: bytes, packed: bool) -> Layer:
     for feature, placemark in zip(features, placemarks, strict=True):
         feature["properties"] = _properties(placemark, types)
     return features, None
-
-
-def _parse(content: bytes) -> Element:
-    """Without namespaces, which exporters often use and forget to declare."""
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler = lambda tag, attributes: builder.start(tag.rpartition(":")[2], attributes)
-    parser.EndElementHandler = lambda tag: builder.end(tag.rpartition(":")[2])
-    parser.CharacterDataHandler = builder.data
-    parser.EntityDeclHandler = _refuse_entity
-    try:
-        parser.Parse(content.lstrip(), True)
-    except (expat.ExpatError, ValueError, LookupError) as error:
-        raise invalid_area(
-            say(
-                "kml_malformed",
-                "The KML is not well-formed XML in the encoding that it declares: {detail}.",
-                detail=str(error),
-            )
-        ) from error
-    return builder.close()
-
-
-def _refuse_entity(*_: object) -> NoReturn:
-    raise invalid_area(say("kml_declares_entities", "The file declares XML entities, which KML does not use."))
 
 
 def _shapes(placemark: Element) -> str:

@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import warnings
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,8 @@ from db.geometry.cleaning import check_vertex_count
 
 # Features, and the code or WKT of their coordinate system.
 Layer: TypeAlias = tuple[list[dict[str, Any]], str | None]
+# A file's layers, each with its name if the format has names, and the function that reads it.
+Sources: TypeAlias = Sequence[tuple[str | None, Callable[[], Layer]]]
 
 # More than this is a photo or the like, which would crowd out the other properties.
 MAX_BINARY_BYTES = 10_000
@@ -22,14 +25,14 @@ MAX_BINARY_BYTES = 10_000
 _WKB_LINE = 2
 
 
-def read_layer(path: str, driver: str, **options: bool) -> list[dict[str, Any]]:
+def read_layer(path: str, driver: str, layer: int | str = 0, **options: bool) -> list[dict[str, Any]]:
     import pyogrio.errors  # type: ignore[import-untyped]
 
     _allow_only(driver)
     pyogrio.set_gdal_config_options(options)
     try:
         with warnings.catch_warnings(action="ignore"):
-            meta, _, wkbs, columns = pyogrio.raw.read(path, layer=0, force_2d=True, datetime_as_string=True)
+            meta, _, wkbs, columns = pyogrio.raw.read(path, layer=layer, force_2d=True, datetime_as_string=True)
     except UnicodeError as error:
         raise invalid_area(
             say("layer_encoding_wrong", "The layer's text is not in the encoding that it declares. Save it as UTF-8.")

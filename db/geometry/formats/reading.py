@@ -46,13 +46,13 @@ async def read_area(geojson: object) -> Area:
     return await _ask_child(request)
 
 
-async def read_area_file(name: str, content: bytes) -> Area:
-    """The content decides the format. The name is only for messages."""
+async def read_area_file(name: str, content: bytes, *, layer: str | None = None) -> Area:
+    """The content decides the format. `layer` names the one layer, or file in a zip, to read."""
     if len(content) > MAX_FILE_BYTES:
         raise oversized_area(
             say("file_too_large", "The file is larger than {most} MB. Simplify it.", most=MAX_FILE_BYTES // 2**20)
         )
-    return await _ask_child(pickle.dumps((name, content)))
+    return await _ask_child(pickle.dumps((name, content, layer)))
 
 
 def _pickled(value: object) -> bytes:

@@ -7,6 +7,11 @@ from db.geometry.tiles import HAIRLINE
 # :side is the number of tiles along a side of the world.
 SIDE = "CAST(:side AS float8)"
 
+# A clipped piece with less than this share of its tile is a sliver.
+LEAST_SHARE = 0.02
+# Degrees. Edges are compared on a lattice this fine, so that the last digit of a cut cannot hide a shared one.
+_LATTICE = 2.0**-34
+
 
 def _envelope(x0: str, y0: str, x1: str, y1: str) -> str:
     """The box around a block of tiles. Neighbours share their edges bit for bit."""
@@ -34,6 +39,12 @@ def _block(within: str) -> str:
         ) AS block"""
 
 
+_SQUARE = _envelope("x", "y", "x", "y")
+_ROW = f"{2**31}::bigint"
+# A sliver prefers its longest border with a piece that is no sliver, and then the largest sliver beside it.
+_PREFERENCE = f"least(share, {LEAST_SHARE}) DESC, length DESC, cell DESC"
+# Every first choice comes before any second one, or slivers would gather into long chains.
+_TURN = f"choice, share < {LEAST_SHARE}, sliver_share, sliver"
 _BLOCK_BOX = _envelope("block.x0", "block.y0", "block.x1", "block.y1")
 _FILLS_BLOCK = f"""
     CASE WHEN ST_NPoints(shape) = 5 AND ST_Area(shape) >= ST_Area({_BLOCK_BOX}) * 0.999
@@ -72,7 +83,7 @@ _GRID = f"""
             {_block("half")}
         WHERE NOT ST_IsEmpty(shape) AND block.x0 <= block.x1 AND block.y0 <= block.y1
     ),
-    cells AS (
+    parts AS (
         SELECT x, y, NULL AS shapes
         FROM pieces, generate_series(x0, x1) AS x, generate_series(y0, y1) AS y WHERE solid
       UNION ALL
@@ -83,12 +94,49 @@ _GRID = f"""
         WHERE ST_Area(shape) > {HAIRLINE} * ST_Perimeter(square) OR ST_Intersects(shape, ST_Expand(square, -{HAIRLINE}))
         GROUP BY y0, x0
     ),
+    -- A whole tile has no shape yet. Cells count in rows from the north-west, with a gap after each row.
+    cells AS (
+        SELECT y * {_ROW} + x AS cell, x, y, shape,
+            CASE WHEN shape IS NULL THEN 1 ELSE ST_Area(shape) / ST_Area({_SQUARE}) END AS share
+        FROM (
+            SELECT x, y, CASE WHEN ST_NumGeometries(shapes) = 1 THEN ST_GeometryN(shapes, 1)
+                              ELSE ST_UnaryUnion(shapes) END AS shape
+            FROM parts OFFSET 0
+        ) AS united
+    ),
+    beside AS MATERIALIZED (
+        SELECT cell AS sliver, share AS sliver_share, shape AS sliver_shape,
+            unnest(ARRAY[cell - {_ROW}, cell - 1, cell + 1, cell + {_ROW}]) AS cell
+        FROM cells WHERE share < {LEAST_SHARE}
+    ),
+    borders AS (
+        SELECT *, row_number() OVER (PARTITION BY sliver ORDER BY {_PREFERENCE}) AS choice FROM (
+            SELECT sliver, sliver_share, cell, share, ST_Length(ST_CollectionExtract(
+                ST_Intersection(sliver_shape, coalesce(shape, {_SQUARE}), {_LATTICE}), 2
+            )) AS length
+            FROM beside JOIN cells USING (cell) OFFSET 0
+        ) AS pair WHERE length > 0
+    ),
+    joined AS MATERIALIZED (
+        SELECT hosts.* FROM (
+                SELECT array_agg(cell ORDER BY cell) AS cells, array_agg(share ORDER BY cell) AS shares
+                FROM (SELECT sliver, sliver_share FROM borders UNION SELECT cell, share FROM borders) AS _ (cell, share)
+            ) AS involved,
+            (
+                SELECT array_agg(sliver ORDER BY {_TURN}) AS slivers, array_agg(cell ORDER BY {_TURN}) AS neighbours
+                FROM borders
+            ) AS pairs,
+            join_slivers(cells, shares, slivers, neighbours, {LEAST_SHARE}) AS hosts
+    ),
     grid AS (
         SELECT row_number() OVER (ORDER BY y, x) AS number, x, y,
-            ST_Multi(CASE WHEN shapes IS NULL THEN ST_Reverse({_envelope("x", "y", "x", "y")})
-                          WHEN ST_NumGeometries(shapes) = 1 THEN ST_ForcePolygonCCW(ST_GeometryN(shapes, 1))
-                          ELSE ST_ForcePolygonCCW(ST_UnaryUnion(shapes)) END) AS geometry
-        FROM cells
+            ST_Multi(CASE WHEN shape IS NULL THEN ST_Reverse({_SQUARE}) ELSE ST_ForcePolygonCCW(shape) END) AS geometry
+        FROM (
+            SELECT x, y, shape FROM cells WHERE NOT EXISTS (SELECT FROM joined WHERE joined.cell = cells.cell)
+          UNION ALL
+            SELECT mod(host, {_ROW})::int, (host / {_ROW})::int, ST_Union(coalesce(shape, {_SQUARE}) ORDER BY cell)
+            FROM joined JOIN cells USING (cell) GROUP BY host
+        ) AS task
     )"""
 
 INSERT_GRID = text(f"""{_GRID}

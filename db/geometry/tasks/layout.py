@@ -110,6 +110,8 @@ def check_task_count(count: int) -> None:
 
 
 def _plan_features(area: Area) -> Plan:
+    if area.stacked:
+        raise invalid_area(area.stacked)
     if len(area.shapes) > MAX_TASKS:
         raise oversized_area(
             say(

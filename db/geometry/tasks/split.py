@@ -24,7 +24,7 @@ def split_shape(geometry: shapely.MultiPolygon, tile: Tile | None) -> list[Piece
     while tile is not None and tile.zoom < DEEPEST_ZOOM:
         pieces = _absorb_hairlines(_child_tiles(geometry, tile))
         if len(pieces) > 1:
-            return pieces
+            return [piece if _reaches_its_tile(piece) else replace(piece, tile=None) for piece in pieces]
         tile = pieces[0].tile
     west, south, east, north = bbox_of(geometry)
     if west < east:
@@ -35,6 +35,17 @@ def split_shape(geometry: shapely.MultiPolygon, tile: Tile | None) -> list[Piece
     pieces = [Piece(quarter, None) for quarter in quarters if not quarter.is_empty]
     absorbed = _absorb_hairlines(pieces)
     return absorbed if len(absorbed) > 1 else pieces
+
+
+def _reaches_its_tile(piece: Piece) -> bool:
+    """A sliver that joined a task lies outside the task's tile, and can be all there is of a piece."""
+    if (tile := piece.tile) is None:
+        return False
+    (west, east), (north, south) = (
+        west_edge([tile.x, tile.x + 1], tile.zoom),
+        north_edge([tile.y, tile.y + 1], tile.zoom),
+    )
+    return (piece.geometry & shapely.box(west, south, east, north)).area > 1e-6 * piece.geometry.area
 
 
 def _child_tiles(geometry: shapely.MultiPolygon, tile: Tile) -> list[Piece]:

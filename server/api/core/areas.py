@@ -13,7 +13,7 @@ from server.api.core.scalars import GeoJSON
 
 @input_type
 class FileInput:
-    """GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage."""
+    """GeoJSON, KML, KMZ, a zipped shapefile, a GeoPackage, FlatGeobuf, TopoJSON, Esri JSON, OSM XML, GPX or .poly."""
 
     name: str = doc("For messages. The content decides the format.")
     base64: str = doc("The file's bytes. Line breaks are allowed.")
@@ -21,18 +21,23 @@ class FileInput:
 
 @input_type
 class AreaInput:
-    """One or more polygons or closed lines. Give exactly one of the two fields."""
+    """One or more polygons or closed lines. Give exactly one of `geojson` and `file`."""
 
     geojson: GeoJSON | None = doc("A geometry, a Feature or a FeatureCollection.", default=None)
-    file: FileInput | None = doc("All of its layers count. Other coordinate systems are reprojected.", default=None)
+    file: FileInput | None = doc("Other coordinate systems are reprojected.", default=None)
+    layer: str | None = doc("The one layer, or file in a zip, to read. By default all count.", default=None)
 
     async def read(self) -> Area:
         if (self.geojson is None) == (self.file is None):
             cause = say("area_needs_one_source", "Give the area as exactly one of `geojson` and `file`.")
             raise Refusal(ErrorCode.INVALID_INPUT, cause, "area")
-        if self.file is None:
-            return await read_area(self.geojson)
-        return await read_area_file(self.file.name, await asyncio.to_thread(_decoded, self.file.base64))
+        if self.file is not None:
+            content = await asyncio.to_thread(_decoded, self.file.base64)
+            return await read_area_file(self.file.name, content, layer=self.layer)
+        if self.layer:
+            cause = say("layer_needs_file", "Only a `file` has layers, so `geojson` takes no `layer`.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "area")
+        return await read_area(self.geojson)
 
 
 def _decoded(text: str) -> bytes:

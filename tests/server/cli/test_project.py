@@ -17,6 +17,7 @@ async def test_the_command_previews_and_creates(database, tmp_path):
     shown = await run("--preview", "--zoom", ZOOM)
     assert shown.stdout.startswith(f"Tasks: 6\nZoom: {ZOOM}\nArea: 1.98"), shown
     assert tuple(await database.one(COUNTS)) == (0, 0, 0)
+    assert "no layer 'wards'" in (await run("--preview", "--layer", "wards")).stderr
     created = await run("--name", "Flood", "--zoom", ZOOM, "--private", "--draft", "--description", "Roads")
     assert created.stdout == "1\n" and "Reading the area" in created.stderr
     project = "SELECT p.name, description, private, status::text, u.name FROM projects p, users u"

@@ -53,9 +53,10 @@ export function NewProject() {
   const [file, setFile] = useState();
   const [layout, setLayout] = useState("GRID");
   const [zoom, setZoom] = useState("");
+  const [layer, setLayer] = useState("");
   const laying = useMemo(
-    () => file && { area: { file }, layout, zoom: zoom ? Number(zoom) : null },
-    [file, layout, zoom],
+    () => file && { area: { file, layer: layer || null }, layout, zoom: zoom ? Number(zoom) : null },
+    [file, layer, layout, zoom],
   );
   const previewed = useThrottled(laying, 400);
   const { data, error } = useRead(
@@ -64,7 +65,12 @@ export function NewProject() {
   );
   const { preview, userErrors } = data?.previewProject ?? {};
 
-  const take = ([chosen]) => chosen && attempt(async () => setFile(await read(chosen)));
+  const take = ([chosen]) =>
+    chosen &&
+    attempt(async () => {
+      setFile(await read(chosen));
+      setLayer("");
+    });
   const drop = (event) => {
     event.preventDefault();
     take(event.dataTransfer.files);
@@ -87,7 +93,9 @@ export function NewProject() {
       ) : (
         <div class="map drop">
           <h2>{file && !data && !error ? `Reading ${file.name}…` : "Drop an area file here"}</h2>
-          <p>GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage</p>
+          <p>
+            GeoJSON, KML, KMZ, a zipped shapefile, a GeoPackage, FlatGeobuf, TopoJSON, Esri JSON, OSM XML, GPX or .poly
+          </p>
         </div>
       )}
       <Form class="card" button="Create project" submit={create}>
@@ -97,6 +105,9 @@ export function NewProject() {
           type="file"
           onChange={(event) => take(event.target.files)}
         />
+        {file && (
+          <Field label="Layer" placeholder="All" value={layer} onInput={(event) => setLayer(event.target.value)} />
+        )}
         <Field as="select" label="Tasks" value={layout} onChange={(event) => setLayout(event.target.value)}>
           <option value="GRID">A grid of squares</option>
           <option value="FEATURES">One per feature</option>

@@ -13,17 +13,21 @@ import pyproj
 import pytest
 import shapely
 
-from db.core.errors import ErrorCode, Refusal
+from db.core.errors import ErrorCode
 from db.geometry.formats import reading
-from db.geometry.formats.reading import read_area, read_area_file
+from db.geometry.formats.reading import read_area
 from tests.support.area_files import (
     OTHER,
     SQUARE,
     altered,
+    assert_covers,
+    assert_refused,
     coordinates,
     kml,
     kml_polygon,
     projected,
+    properties,
+    read,
     shapefile,
     write,
     zipped,
@@ -33,26 +37,6 @@ from tests.support.paths import CHECKOUT
 GEOJSON = shapely.to_geojson(SQUARE).encode()
 UTM = "EPSG:32636"
 NO_INDEX = {"layer_options": {"SPATIAL_INDEX": "NO"}}
-
-
-async def read(content):
-    return await read_area_file("area", content)
-
-
-def assert_covers(area, expected):
-    assert (area.outline ^ expected).area < 1e-6 * expected.area
-
-
-def properties(area):
-    return [shape.properties for shape in area.shapes]
-
-
-async def assert_refused(cases, code=ErrorCode.INVALID_INPUT):
-    """Pairs of a file and a part of its message."""
-    results = await asyncio.gather(*(read(content) for content, _ in cases), return_exceptions=True)
-    for (_, cause), result in zip(cases, results, strict=True):
-        assert isinstance(result, Refusal), (cause, result)
-        assert cause in result.message and (result.code, result.field) == (code, "area")
 
 
 def with_crs(geometry, crs):

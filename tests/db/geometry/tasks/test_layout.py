@@ -9,10 +9,13 @@ import shapely
 from sqlalchemy import text
 
 from db.core.errors import ErrorCode, Refusal
+from db.geometry.area import polygons_of
 from db.geometry.formats.geojson import read_geojson
 from db.geometry.tasks import layout
 from db.geometry.tasks.layout import MAX_TASKS, Layout, insert_tasks, plan_tasks
-from db.geometry.tiles import tile_counts
+from db.geometry.tasks.preview import preview_tasks
+from db.geometry.tasks.split import split_shape
+from db.geometry.tiles import Tile, tile_counts
 from tests.support.paths import SHARED_SAMPLES
 from tests.support.shapes import assert_partition, corner, tile_box
 
@@ -70,12 +73,34 @@ async def test_whole_tiles_make_no_hairlines_however_they_were_rounded(lay):
             assert_partition(geometries(tasks), block, tolerance=1e-5)
 
 
-async def test_a_real_sliver_is_a_task(lay):
-    west, south, east, north = tile_box(19001, 15003, 15).bounds
-    area = area_of(shapely.box(west, south, east + 2e-7, north))
+@pytest.mark.parametrize(("reach", "columns"), [(2e-5, [19001]), (0.019, [19001]), (0.021, [19001, 19002])])
+async def test_a_piece_under_2_percent_joins_its_neighbour(lay, database, reach, columns):
+    area = area_of(tile_box(19001, 15003, 15, 1 + reach))
     tasks = await lay(area, 15)
-    assert [task.x for task in tasks] == [19001, 19002]
+    assert [task.x for task in tasks] == columns
     assert_partition(geometries(tasks), area.outline)
+    assert (await preview_tasks(database, area, plan_tasks(area, Layout.GRID, 15, True))).task_count == len(columns)
+    assert len(await lay(area, 15, clip=False)) == 2
+
+
+async def test_a_sliver_takes_the_longest_edge_and_a_corner_follows(lay):
+    tasks = await lay(area_of(tile_box(19001, 15003, 15, 2.01, 1.01)), 15)
+    assert [(task.x, task.y) for task in tasks] == [(19001, 15003), (19002, 15003)]
+    assert_partition(geometries(tasks)[1:], tile_box(19002, 15003, 15, 1.01, 1.01))
+
+
+async def test_a_small_island_is_one_task_of_its_own(lay):
+    near, on_a_corner = tile_box(19002.001, 15003.5, 15, 0.01, 0.01), tile_box(19004.99, 15004.99, 15, 0.02, 0.02)
+    shapes = [tile_box(19001, 15003, 15), near, on_a_corner]
+    for task, shape in zip(geometries(await lay(area_of(shapely.union_all(shapes)), 15)), shapes, strict=True):
+        assert_partition([task], shape, tolerance=1e-7)
+
+
+async def test_a_thin_strip_does_not_become_one_long_task(lay):
+    area = area_of(tile_box(19001, 15003.5, 15, 60, 0.008))
+    tasks = geometries(await lay(area, 15))
+    assert 10 <= len(tasks) <= 20
+    assert_partition(tasks, area.outline, tolerance=1e-7)
 
 
 async def test_cells_that_only_touch_are_no_tasks(lay):
@@ -95,11 +120,20 @@ async def test_the_grid_matches_a_test_of_every_tile(lay):
         expected = [key for key, box in tiles.items() if area.outline.intersects(box.buffer(-6e-8))]
         assert next(islice(tile_counts(area.outline), 12, None)) == len(expected)
         clipped, whole = await lay(area, 12), await lay(area, 12, clip=False)
-        assert [(task.x, task.y) for task in clipped] == [(task.x, task.y) for task in whole] == expected
-        assert_partition(geometries(clipped), area.outline, tolerance=1e-7)
-        for key, piece, square in zip(expected, geometries(clipped), geometries(whole), strict=True):
-            assert tiles[key].buffer(1e-11).covers(piece)
+        assert [(task.x, task.y) for task in whole] == expected
+        for key, square in zip(expected, geometries(whole), strict=True):
             assert_partition([square], tiles[key])
+        pieces = dict(zip([(task.x, task.y) for task in clipped], geometries(clipped), strict=True))
+        assert_partition(list(pieces.values()), area.outline, tolerance=1e-7)
+        assert list(pieces) == [key for key in expected if key in pieces]
+        for key in expected:
+            if (ground := area.outline & tiles[key]).area >= 0.02 * tiles[key].area:
+                assert (polygons_of(ground) - pieces[key]).area < 1e-9 * ground.area
+        for (x, y), piece in pieces.items():
+            if piece.area < 0.0199 * tiles[x, y].area:
+                assert all((piece & other).length < 1e-9 for other in pieces.values() if other is not piece)
+            if not tiles[x, y].buffer(1e-11).covers(piece):
+                assert_partition([each.geometry for each in split_shape(piece, Tile(x, y, 12))], piece)
 
 
 async def test_a_grid_across_180_degrees(lay):
@@ -114,7 +148,7 @@ async def test_scattered_and_thin_areas_cost_only_their_tasks(lay):
     assert len(await lay(area_of(far_apart), 18)) == 3
     road = area_of(shapely.LineString([(0.1, 0.1), (45, 40)]).buffer(1e-4))
     tasks = await lay(road, 12)
-    assert 1000 < len(tasks) < 1100
+    assert 20 < len(tasks) < 200
     assert sum(piece.area for piece in geometries(tasks)) == pytest.approx(road.outline.area)
 
 

@@ -35,6 +35,11 @@ def test_a_cell_inside_one_child_descends():
     assert [piece.tile for piece in pieces] == [Tile(4800, 3200, 13), Tile(4801, 3200, 13)]
 
 
+def test_a_sliver_outside_the_tile_is_kept_and_names_no_tile_that_it_is_not_in():
+    pieces = split(tile_box(600, 400, 10, 1, 0.4) | tile_box(601, 400, 10, 0.01, 0.9), Tile(600, 400, 10))
+    assert [piece.tile for piece in pieces] == [Tile(1200, 800, 11), Tile(1201, 800, 11), None]
+
+
 def test_a_cell_too_small_for_tiles_is_still_cut():
     pieces = split(tile_box(2**29, 2**29, 30), Tile(2**29, 2**29, 30))
     assert [piece.tile for piece in pieces] == [None] * 4

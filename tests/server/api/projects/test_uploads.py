@@ -34,6 +34,16 @@ async def test_an_uploaded_file_becomes_tasks_with_properties(site):
     assert all(shapely.equals(shapely.from_wkb([task.wkb for task in tasks]), [SQUARE, OTHER]))
 
 
+async def test_stacked_layers_are_refused_until_one_is_chosen(site):
+    admin = await site.client("admin")
+    area = upload(zipped({"region.geojson": shapely.to_geojson(SQUARE | OTHER), "wards.kml": TWO_PLACES}))
+    for query in (PREVIEW, CREATE):
+        [error] = (await send(admin, query, area, layout="FEATURES"))["userErrors"]
+        assert "'region.geojson' (1), 'wards.kml' (2)" in error["message"]
+    assert await send(admin, CREATE, area | {"layer": "wards"}, layout="FEATURES") == {"userErrors": []}
+    assert len(await site.database.rows(TASKS)) == 2
+
+
 @pytest.mark.parametrize("options", [{}, {"zoom": 15, "clip": False}, {"layout": "FEATURES"}], ids=str)
 async def test_a_preview_is_what_creating_gives_and_writes_nothing(site, options):
     admin = await site.client("admin")
@@ -66,6 +76,7 @@ async def test_refusals_are_user_errors(site):
         (await site.client("ann"), area, 5, "FORBIDDEN"),
         (admin, area, 20, "TOO_LARGE"),
         (admin, {"geojson": box(0, 1, 1e-8, 2)}, 10, "INVALID_INPUT"),
+        (admin, area | {"layer": "a"}, 5, "INVALID_INPUT"),
         (admin, {}, 5, "INVALID_INPUT"),
         (admin, area | upload(TWO_PLACES), 5, "INVALID_INPUT"),
         (admin, {"file": {"name": "a.kml", "base64": "<kml é>"}}, 5, "INVALID_INPUT"),
