@@ -1,24 +1,18 @@
-"""What an editor needs to open a task: links, a changeset comment and instructions."""
+"""What an editor needs to open a task: links and a changeset comment."""
 
-import json
 import math
-import re
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
-from db.core.text import MAX_POST
 from db.geometry.area import Bbox
 from db.geometry.tiles import MAX_LATITUDE
-from db.mapping.tasks import TaskShape
+from db.projects.imagery import imagery_service
 from db.projects.projects import Project
 
 _JOSM = "http://127.0.0.1:8111"
 # About what is left for the map in a laptop's browser, in tiles of 256 pixels.
 _TILES_IN_VIEW = 2.5
 _CLOSEST_ZOOM = 20
-
-_TEMPLATE = re.compile(r"(?:(?P<type>tms|wms)(?:\[(?P<zooms>[0-9,]+)\])?:)?(?P<url>https?://.+)")
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,48 +71,30 @@ def josm_urls(project: Project, box: Bbox, osm_url: str) -> list[str]:
     return urls
 
 
-def filled_instructions(template: str, shape: TaskShape) -> str:
-    """In one pass, so that braces in a value stay as they are."""
-    properties = json.loads(shape.properties)
-    if tile := shape.tile:
-        properties |= {"x": tile.x, "y": tile.y, "z": tile.zoom}
-    values = {name: _as_text(properties[name]) for name in properties.keys() & _PLACEHOLDER.findall(template)}
-    room = MAX_POST
-
-    def fill(placeholder: re.Match[str]) -> str:
-        nonlocal room
-        value = values.get(placeholder[1])
-        if value is None or len(value) > room:
-            return placeholder[0]
-        room -= len(value)
-        return value
-
-    return _PLACEHOLDER.sub(fill, template)
-
-
-def _as_text(value: object) -> str:
-    if value is None:
-        return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def imagery_template(project: Project) -> str | None:
+    """What iD and Rapid take as a custom background."""
+    service = imagery_service(project.imagery)
+    return service.template if service else None
 
 
 def _fragment(project: Project, box: Bbox, **outline: str) -> str:
     view = view_of(box)
     parameters = {"comment": changeset_comment(project)}
-    if project.imagery:
-        template = _TEMPLATE.fullmatch(project.imagery)
-        parameters["background"] = f"custom:{template['url']}" if template else project.imagery
+    if template := imagery_template(project):
+        # Rapid 2.5 writes this form but does not read it. Its plain `custom` would show whatever was pasted last.
+        parameters["background"] = f"custom:{template}"
+    elif project.imagery and not imagery_service(project.imagery):
+        parameters["background"] = project.imagery
     return f"map={view.zoom}/{view.latitude:.6f}/{view.longitude:.6f}&{_encoded(parameters | outline)}"
 
 
 def _josm_imagery(imagery: str) -> dict[str, str]:
-    template = _TEMPLATE.fullmatch(imagery)
-    if template is None:
+    service = imagery_service(imagery)
+    if service is None:
         return {"id": imagery}
-    kind = template["type"] or ("wms" if "{bbox}" in imagery else "tms")
-    zooms = dict(zip(("max_zoom", "min_zoom"), reversed(re.findall("[0-9]+", template["zooms"] or "")), strict=False))
-    # {ty} is iD's name for a row counted from the south.
-    return {"title": "Project imagery", "type": kind, **zooms, "url": template["url"].replace("{ty}", "{-y}")}
+    limits = {"max_zoom": service.max_zoom, "min_zoom": service.min_zoom}
+    zooms = {name: str(zoom) for name, zoom in limits.items() if zoom is not None}
+    return {"title": "Project imagery", "type": service.kind, **zooms, "url": service.url}
 
 
 def _josm(command: str, **parameters: str) -> str:

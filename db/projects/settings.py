@@ -1,6 +1,5 @@
 """What a manager may set on a project, and the checks on each value."""
 
-import re
 from datetime import datetime
 from typing import Any, TypedDict
 
@@ -8,6 +7,7 @@ from db.access.rights import ProjectStatus
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text
 from db.core.words import say
+from db.projects.imagery import check_imagery
 
 DEFAULT_LOCK_SECONDS = 7_200
 MAX_LOCK_SECONDS = 7 * 24 * 3_600
@@ -15,8 +15,6 @@ MAX_LOCK_SECONDS = 7 * 24 * 3_600
 # OpenStreetMap takes 255 characters in a changeset comment, and the project's hashtag needs room.
 _LINES = {"name": MAX_NAME, "imagery": 2_000, "changeset_comment": 200}
 _DOCUMENTS = {"description": MAX_DOCUMENT, "instructions": MAX_DOCUMENT, "task_instructions": MAX_COMMENT}
-# JOSM writes a template with its kind and zooms in front, as in tms[22]:https://…
-_IMAGERY = re.compile(r"[\w .()-]*|((tms|wms)(\[[0-9,]+\])?:)?https?://\S+")
 
 
 class ProjectSettings(TypedDict, total=False):
@@ -53,10 +51,5 @@ def checked_settings(settings: ProjectSettings) -> dict[str, Any]:
         elif name == "lock_seconds" and not 1 <= value <= MAX_LOCK_SECONDS:
             cause = say("lock_time_out_of_range", "A lock lasts 1 to {most:,} seconds.", most=MAX_LOCK_SECONDS)
             raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
-    if not _IMAGERY.fullmatch(values.get("imagery", "")):
-        cause = say(
-            "imagery_invalid",
-            "The imagery must be an id such as Bing, or a tile URL template that starts with http:// or https://.",
-        )
-        raise Refusal(ErrorCode.INVALID_INPUT, cause, "imagery")
+    check_imagery(values.get("imagery", ""))
     return values

@@ -21,13 +21,26 @@ _EASTMOST = 179.999999999
 
 def _gpx(name: str, outline: shapely.MultiPolygon) -> Element:
     root = Element("gpx", xmlns="http://www.topografix.com/GPX/1/1", version="1.1", creator="Mapledger")
+    # Rapid takes the task's extent from the waypoints alone, and offers its suggestions only inside that.
+    root.extend([Element("wpt", _gpx_position(*point)) for point in _outermost_points(outline)])
     track = SubElement(root, "trk")
     SubElement(track, "name").text = name
     for _, ring in _rings(outline):
         segment = SubElement(track, "trkseg")
-        for longitude, latitude in ring.coords:
-            SubElement(segment, "trkpt", _position(min(longitude, _EASTMOST), latitude))
+        for point in ring.coords:
+            SubElement(segment, "trkpt", _gpx_position(*point))
     return root
+
+
+def _outermost_points(outline: shapely.MultiPolygon) -> list[tuple[float, float]]:
+    """One on each side of the bounding box. Ties are broken so that a rectangle gives its four corners."""
+    points = [(x, y) for x, y in shapely.get_coordinates(outline.convex_hull).tolist()]
+    northwards = sorted(points, key=lambda point: (point[1], -point[0]))
+    return list(dict.fromkeys([min(points), northwards[0], max(points), northwards[-1]]))
+
+
+def _gpx_position(longitude: float, latitude: float) -> dict[str, str]:
+    return _position(min(longitude, _EASTMOST), latitude)
 
 
 def _osm(name: str, outline: shapely.MultiPolygon) -> Element:
@@ -56,17 +69,18 @@ def _position(longitude: float, latitude: float) -> dict[str, str]:
     return {"lat": f"{latitude:.9f}", "lon": f"{longitude:.9f}"}
 
 
-async def _outline(draw: Callable[[str, shapely.MultiPolygon], Element], media_type: str, request: Request) -> Response:
+async def _outline(draw: Callable[[str, shapely.MultiPolygon], Element], request: Request) -> Response:
     project, task = number_in(request, "project"), number_in(request, "task")
     visit = await admit(request, Resource.outline(project, task))
     name = f"Project {project}, task {task}"
     async with within_share(visit.services.pool_shares.files):
         outline = await get_outline(visit.services.db, project, task)
         document = await asyncio.to_thread(lambda: tostring(draw(name, outline), "utf-8", xml_declaration=True))
-    return Response(document, headers=visit.headers, media_type=media_type)
+    # Rapid does not parse GPX's own media type as XML, and then never learns the task's extent.
+    return Response(document, headers=visit.headers, media_type="application/xml")
 
 
 ROUTES = [
-    *project_routes("tasks/{task}.gpx", partial(_outline, _gpx, "application/gpx+xml"), any_origin=True),
-    *project_routes("tasks/{task}.osm", partial(_outline, _osm, "application/xml"), any_origin=True),
+    *project_routes("tasks/{task}.gpx", partial(_outline, _gpx), any_origin=True),
+    *project_routes("tasks/{task}.osm", partial(_outline, _osm), any_origin=True),
 ]

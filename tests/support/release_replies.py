@@ -46,7 +46,11 @@ def comparable(reply):
 
 def download(api, who, url):
     response = api.request(who, "GET", url)
-    return [response.status_code, response.headers.get("content-type"), response.content.decode("latin-1")]
+    kind, content = response.headers.get("content-type"), response.content.decode("latin-1")
+    if url.endswith(".gpx"):
+        # The release's GPX has another media type and no waypoints.
+        kind, content = None, re.sub("<wpt [^>]*/>", "", content)
+    return [response.status_code, kind, content]
 
 
 class Recording:

@@ -12,6 +12,7 @@ from server import editors
 from server.api.core.context import Info
 from server.api.core.declare import field, object_type, priced
 from server.api.core.markdown import html_field, rendered
+from server.instructions import filled_instructions
 from server.routes.addresses import Resource
 
 
@@ -34,7 +35,7 @@ async def _opening(info: Info, task: model.Task, ending: str) -> tuple[Project, 
 
 async def _instructions(info: Info, task: model.Task) -> str:
     template = (await info.context.get(get_projects, task.project)).task_instructions
-    return template and editors.filled_instructions(template, await info.context.get(get_shapes, task.id))
+    return template and filled_instructions(template, task, await info.context.get(get_shapes, task.id))
 
 
 @object_type
@@ -56,6 +57,11 @@ class TaskEditors:
         """Remote-control commands that open it in JOSM. Fetch them in turn on the mapper's own machine."""
         return editors.josm_urls(*await _opening(info, self.record, ".osm"))
 
+    @field
+    async def imagery_template(self, info: Info) -> str | None:
+        """The address to paste as Rapid's custom background. Null unless the project's imagery is a URL template."""
+        return editors.imagery_template(await info.context.get(get_projects, self.record.project))
+
     @priced(cost=5)
     async def gpx_url(self, info: Info) -> str:
         """Its outline as GPX 1.1. In a private or draft project, the URL is the viewer's own and lasts a day."""
@@ -73,7 +79,7 @@ class TaskEditors:
 
     @priced(cost=10)
     async def instructions(self, info: Info) -> str:
-        """The project's `taskInstructions`, with `{x}`, `{y}`, `{z}` and the task's properties filled in."""
+        """The project's `taskInstructions`, with placeholders such as `{x}`, `{task}` and its properties filled in."""
         return await _instructions(info, self.record)
 
     @html_field

@@ -10,7 +10,7 @@ export const TASK = `query ($project: Int!, $task: Int!) {
     task(number: $task) {
       number state geometry allowedActions instructionsHtml
       lock { holder { id name } expiresAt }
-      idUrl rapidUrl josmUrls
+      idUrl rapidUrl josmUrls imageryTemplate
       flags { nodes { position rule reason } }
     }
   }
@@ -67,6 +67,15 @@ const Editors = ({ task }) => (
   </p>
 );
 
+const RapidImagery = ({ template }) => (
+  <Field
+    label="In Rapid, paste this imagery under Background, Custom"
+    readOnly
+    value={template}
+    onFocus={(event) => event.target.select()}
+  />
+);
+
 function Buttons({ project, task, changed }) {
   const [text, setText] = useState("");
   const act = async (kind) => {
@@ -110,6 +119,7 @@ export function Flag({ project, flag, changed, children }) {
 
 export function Task({ project, task, user, version, changed }) {
   const { name, label } = STATES[INDEX[task.state]];
+  const isHolder = user && task.lock?.holder.id === user.id;
   const heading = useRef();
   // The button that was pressed is often gone afterwards, and keyboard users would lose their place.
   useEffect(() => {
@@ -129,7 +139,8 @@ export function Task({ project, task, user, version, changed }) {
         </p>
       )}
       <Html of={task.instructionsHtml} />
-      {user && task.lock?.holder.id === user.id && <Editors task={task} />}
+      {isHolder && <Editors task={task} />}
+      {isHolder && task.imageryTemplate && <RapidImagery template={task.imageryTemplate} />}
       <Buttons project={project.number} task={task} changed={changed} />
       <ul class="list">
         {task.flags.nodes.map((flag) => (

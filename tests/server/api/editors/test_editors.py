@@ -58,7 +58,8 @@ async def test_links_carry_the_outline_the_imagery_and_the_comment(database):
     comment = f"Häuser & Wege + #x=1 #mapledger-project-{project}"
     outline = f"https://maps.example.org/ledger/projects/{project}/tasks/1"
     assert (task["gpxUrl"], task["osmUrl"], task["changesetComment"]) == (f"{outline}.gpx", f"{outline}.osm", comment)
-    shared = {"map": "17/50.001000/10.002000", "comment": comment, "background": f"custom:{template}"}
+    known = template.replace("{ty}", "{-y}")
+    shared = {"map": "17/50.001000/10.002000", "comment": comment, "background": f"custom:{known}"}
     for field, editor, name in (
         ("idUrl", "https://www.openstreetmap.org/edit?editor=id", "gpx"),
         ("rapidUrl", "https://rapideditor.org/edit", "data"),
@@ -69,7 +70,7 @@ async def test_links_carry_the_outline_the_imagery_and_the_comment(database):
     paths, (imported, imagery, loaded) = zip(*map(command, task["josmUrls"]), strict=True)
     assert paths == ("/import", "/imagery", "/load_and_zoom")
     assert imported.popitem() == ("url", task["osmUrl"])
-    assert imagery.popitem() == ("url", template.replace("{ty}", "{-y}"))
+    assert imagery.popitem() == ("url", known)
     assert (imagery["type"], imagery["min_zoom"], imagery["max_zoom"]) == ("tms", "3", "19")
     assert [float(loaded[side]) for side in ("left", "bottom", "right", "top")] == [10, 50, 10.004, 50.002]
     assert (loaded["changeset_comment"], loaded["new_layer"]) == (comment, "true")
@@ -77,6 +78,34 @@ async def test_links_carry_the_outline_the_imagery_and_the_comment(database):
     assert "&background=Bing&" in named["idUrl"]
     assert command(named["josmUrls"][1]) == ("/imagery", {"id": "Bing"})
     assert named["changesetComment"] == f"#mapledger-project-{project}"
+
+
+async def test_imagery_in_each_spelling(site):
+    admin = await site.client("admin")
+    project = await new_project(site.database, 1)
+    tiles, boxes, capabilities = (f"https://example.org/{path}" for path in ("{z}/{x}/{y}", "?b={bbox}", "wmts.xml"))
+    for imagery, kind, zooms, url in [
+        (tiles, "tms", {}, tiles),
+        (f"tms:{tiles}", "tms", {}, tiles),
+        (f"tms[22]:{tiles}", "tms", {"max_zoom": "22"}, tiles),
+        *(
+            (f"tms{zooms}{tiles}", "tms", {"min_zoom": "0", "max_zoom": "22"}, tiles)
+            for zooms in ("[0,22]:", "[0:22]:", "[0:22]", "[0-22]:")
+        ),
+        (boxes, "wms", {}, boxes),
+        (f"wms[1:19]{boxes}", "wms", {"min_zoom": "1", "max_zoom": "19"}, boxes),
+        (f"wmts:{capabilities}", "wmts", {}, capabilities),
+        ("wmts[19]:https://example.org/{TileMatrix}/{TileCol}/{TileRow}", "tms", {"max_zoom": "19"}, tiles),
+    ]:
+        await update_project(site.database, admin.user, project, {"imagery": imagery})
+        task = await task_of(admin, project, "idUrl josmUrls imageryTemplate")
+        assert command(task["josmUrls"][1])[1] == {"title": "Project imagery", "type": kind, "url": url} | zooms
+        template = None if kind == "wmts" else url
+        assert task["imageryTemplate"] == template
+        assert parameters(urlsplit(task["idUrl"]).fragment).get("background") == (template and f"custom:{template}")
+    for imagery in (f"tms{tiles}", f"tms[a]:{tiles}", f"xyz:{tiles}", "tms[22]:ftp://example.org", "wmts:"):
+        call = f'updateProject(project: {project}, changes: {{imagery: "{imagery}"}})'
+        assert await admin.refusal(call) == "INVALID_INPUT"
 
 
 async def test_a_task_across_180_opens_there(site):
@@ -102,6 +131,10 @@ async def test_outlines_keep_holes_and_parts(site):
 
     (track,) = shapely.from_wkb(pyogrio.raw.read(io.BytesIO(gpx.content), layer="tracks")[2])
     assert len(track.geoms) == 3 and shapely.build_area(track).equals(ISLANDS)
+
+    waypoints = shapely.multipoints(shapely.from_wkb(pyogrio.raw.read(io.BytesIO(gpx.content), layer="waypoints")[2]))
+    assert waypoints.bounds == ISLANDS.bounds and ISLANDS.boundary.covers(waypoints)
+    assert gpx.headers["content-type"] == "application/xml"
 
     root = ElementTree.fromstring(osm.content)
     assert root.get("upload") == "never" and all(int(element.get("id")) < 0 for element in root)
@@ -132,6 +165,14 @@ async def test_instructions_are_filled_in_once(site):
 
     await update_project(site.database, admin.user, drawn, {"task_instructions": "{long}" * 800})
     assert (await task_of(admin, drawn, "instructions"))["instructions"] == "a" * 15_000 + "{long}" * 799
+
+
+async def test_instructions_give_the_numbers_unless_a_property_has_their_name(site):
+    admin = await site.client("admin")
+    for properties, task in ((None, "1"), ({"task": "roads"}, "roads")):
+        project = await one_task(admin, site.database, box(0, 0, 1, 1), properties)
+        await update_project(site.database, admin.user, project, {"task_instructions": "{project}/{task}"})
+        assert await task_of(admin, project, "instructions") == {"instructions": f"{project}/{task}"}
 
 
 @pytest.mark.parametrize("ending", ["time", "token", "membership"])
