@@ -27,6 +27,8 @@ from server.settings import Settings, load_settings
 
 MAX_SOCKET_MESSAGE_BYTES = 2**20
 _SHUTDOWN_SECONDS = 5
+# A worker that is starting, or is deep in one call, answers late. Killing it would only add the load of another start.
+_HUNG_WORKER_SECONDS = 120
 _WANTED_FILES = 65_536
 
 log = logging.getLogger(__name__)
@@ -72,6 +74,7 @@ def serve(
             # Compressing the same frame once per subscriber would cost more than all the rest.
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            timeout_worker_healthcheck=_HUNG_WORKER_SECONDS,
         )
         welcome = stack.enter_context(running_demo(settings.database_url, settings)) if demo else None
         listener.listen(config.backlog)

@@ -112,11 +112,29 @@ def codes(result):
     return {error["extensions"]["code"] for error in result["errors"]}
 
 
+def workers_of(site):
+    return [child for child in psutil.Process(site.process.pid).children() if "spawn_main" in " ".join(child.cmdline())]
+
+
+async def test_a_worker_that_is_slow_to_answer_its_supervisor_is_left_alone(serving):
+    async with serving("--workers", 2) as site:
+        await listening(site, 2)
+        workers = workers_of(site)
+        workers[0].suspend()
+        try:
+            # By default, uvicorn kills it after five seconds.
+            with pytest.raises(psutil.TimeoutExpired):
+                workers[0].wait(8)
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                workers[0].resume()
+        assert workers_of(site) == workers
+
+
 async def test_killed_workers_are_replaced_and_what_they_left_unanswered_is_not_done_twice(serving):
     async with serving("--workers", 2) as site, under_load(site) as load:
         await listening(site, 2)
-        children = psutil.Process(site.process.pid).children()
-        workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+        workers = workers_of(site)
         assert len(workers) == 2
         async with appends_held_up(site, load):
             committed = await site.database.value(text("SELECT count(*) FROM actions"))
