@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, CursorResult, Executable, select
 
+from db.admin.damage import find_damage
 from db.core.derived import Derived, Difference
 from db.core.engine import Database, Transaction
 from db.core.locks import hold_project
@@ -32,14 +33,16 @@ async def all_projects(db: Database) -> list[int]:
 
 
 async def verify_project(db: Database, project: int) -> list[Difference]:
-    """Reads one snapshot, so it is exact while others work, and holds nobody up."""
+    """Reads one snapshot, so it is exact while others work, and holds nobody up. Damage is reported alone."""
     async with db.transaction(snapshot=True) as transaction:
+        if damage := await find_damage(transaction, project):
+            return [damage]
         found = [await derived.difference(transaction, project) for derived in _DERIVED]
     return [difference for difference in found if difference]
 
 
 async def repair_project(db: Database, project: int) -> None:
-    """Work on the project waits meanwhile."""
+    """Work on the project waits meanwhile. One whose log is damaged is left as it is."""
     async with db.transaction() as transaction:
         await hold_project(transaction, project)
         await _rebuild(transaction, project)
@@ -53,6 +56,9 @@ def rebuild_blocking(connection: Connection, project: int) -> None:
 
 
 async def _rebuild(transaction: Transaction, project: int) -> None:
+    # What was derived from the whole log is then the only trace of what it has lost.
+    if await find_damage(transaction, project):
+        return
     for derived in _DERIVED:
         await derived.rebuild(transaction, project)
 

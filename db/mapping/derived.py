@@ -18,7 +18,7 @@ TOTALS = Derived(
     project_totals,
     f"""
     SELECT project_id,
-           (SELECT count(*) FROM actions WHERE project_id = :project),
+           (SELECT coalesce(max(position), 0) FROM actions WHERE project_id = :project),
            (SELECT max(at) FROM actions WHERE project_id = :project),
            count(*),
            count(*) FILTER (WHERE resting_state = 'TO_MAP'),

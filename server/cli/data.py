@@ -7,6 +7,7 @@ import typer
 from db.accounts.sign_in import issue_sign_in_code, last_address
 from db.accounts.tokens import issue_token
 from db.accounts.users import ensure_user
+from db.admin.damage import Damage
 from db.admin.embedded import running_url
 from db.admin.verify import all_projects, repair_project, verify_project
 from db.core.derived import Difference
@@ -57,30 +58,39 @@ def verify(
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild what differs.")] = False,
     demo: Demo = False,
 ) -> None:
-    """Compare everything that is derived with the log. Exits with 1 on a difference."""
+    """Check the log, and compare everything that is derived with it. Exits with 1 on damage or a difference."""
 
-    async def check(db: Database) -> int:
-        projects, differing = await all_projects(db), 0
+    async def check(db: Database) -> tuple[int, int]:
+        projects, differing, damaged = await all_projects(db), 0, 0
         with progress_bars() as bars:
             for project in bars.track(projects, description="Verifying"):
                 differences = await verify_project(db, project)
                 _show(differences)
+                if any(isinstance(difference, Damage) for difference in differences):
+                    damaged += 1
+                    continue
                 if differences and repair:
                     await repair_project(db, project)
                     differences = await verify_project(db, project)
                     print(f"Project {project}: {'still differs' if differences else 'repaired'}.")
                 differing += bool(differences)
         print(f"Projects checked: {len(projects):,}. Differing from the log: {differing:,}.")
-        return differing
+        return differing, damaged
 
-    if with_database(load_settings(demo=demo), check):
-        if not repair:
-            print("`mapledger verify --repair` rebuilds what differs.")
+    differing, damaged = with_database(load_settings(demo=demo), check)
+    if differing and not repair:
+        print("`mapledger verify --repair` rebuilds what differs.")
+    if damaged:
+        print(f"Projects whose log is damaged: {damaged:,}. They cannot be repaired. Restore a backup.")
+    if differing or damaged:
         raise typer.Exit(1)
 
 
 def _show(differences: list[Difference]) -> None:
     for difference in differences:
-        print(f"Project {difference.project}: rows that differ in {difference.table}: {difference.count:,}")
+        what = (
+            "damaged places in the log" if isinstance(difference, Damage) else f"rows that differ in {difference.table}"
+        )
+        print(f"Project {difference.project}: {what}: {difference.count:,}")
         for example in difference.examples:
             print(f"  {example}")
