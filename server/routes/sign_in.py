@@ -8,13 +8,14 @@ import secrets
 from datetime import timedelta
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from db.accounts.sign_in import SESSION_LIFETIME, sign_in_from_osm, sign_in_with_code
 from db.accounts.tokens import revoke_token
 from db.core.errors import Refusal
 from server import osm
+from server.routes.pages import Page, to_public_address
 from server.settings import Settings
 from server.transport.clients import admit_request, services_of
 from server.transport.cookies import SESSION, comes_from_our_pages, read_cookie, set_cookie
@@ -48,6 +49,9 @@ async def follow_link(request: Request) -> Response:
 
 
 async def go_to_osm(request: Request) -> Response:
+    # The cookie that is set here has to come back with the callback.
+    if elsewhere := to_public_address(request):
+        return elsewhere
     await admit_request(request)
     services = services_of(request)
     if not services.settings.osm_client_id:
@@ -101,7 +105,7 @@ def _failure(settings: Settings, message: str, status: int) -> Response:
 
 def _page(body: str, status: int = 200) -> Response:
     head = '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Sign in</title>'
-    return HTMLResponse(f"{head}{body}<script>{_SUBMIT}</script>", status, _HEADERS)
+    return Page(f"{head}{body}<script>{_SUBMIT}</script>", status, _HEADERS)
 
 
 ROUTES = [

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from server.routes.pages import Page
 from server.settings import origin_of
 from server.transport.clients import services_of
 
@@ -62,14 +63,14 @@ async def console_page(request: Request) -> Response:
         return PlainTextResponse(_NOT_BUILT, 503)
     tiles = services_of(request).settings.base_map
     policy = CONSOLE_POLICY.format(base_map="" if tiles == "off" else origin_of(tiles))
-    return HTMLResponse(CONSOLE_HTML, headers={"Content-Security-Policy": policy, "Cache-Control": "no-cache"})
+    return Page(CONSOLE_HTML, headers={"Content-Security-Policy": policy, "Cache-Control": "no-cache"})
 
 
 def graphiql_page() -> Response:
     if not STATIC.is_dir():
         return PlainTextResponse(_NOT_BUILT, 503)
     nonce = secrets.token_urlsafe()
-    return HTMLResponse(
+    return Page(
         GRAPHIQL_HTML.format(nonce=nonce),
         headers={
             "Content-Security-Policy": POLICY.format(nonce=nonce),
