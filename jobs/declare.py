@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from db.core.engine import Database, Transaction
 from db.work.queue import Work
@@ -24,3 +25,5 @@ class QueueTask:
     """Its writes commit together with the rows' removal. If it raises, each half of the batch is tried alone."""
     entities: Sequence[str] = ()
     """If given, a row must name one of these and a record, or it fails before it reaches the handler."""
+    check_params: Callable[[Any], object] | None = None
+    """If given, it raises ValueError, with the reason, for params that must not reach the handler."""

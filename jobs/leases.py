@@ -38,6 +38,9 @@ async def renewing(settings: JobSettings, renew: Callable[[], Awaitable[None]]) 
 
 
 def describe(error: BaseException) -> str:
-    """Short, and fit to be stored whatever the error holds."""
-    words = " ".join([f"{type(error).__name__}: {error}"[:_MAX_ERROR], *getattr(error, "__notes__", ())])
-    return words.replace("\0", "").encode(errors="replace").decode()
+    return " ".join(map(storable, [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())]))
+
+
+def storable(words: str) -> str:
+    """Short, and fit to be stored whatever they hold."""
+    return words[:_MAX_ERROR].replace("\0", "").encode(errors="replace").decode()

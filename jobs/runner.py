@@ -16,7 +16,7 @@ from db.work.queue import enqueue
 from jobs.registry import ALL_MODULES, WORK_QUEUE, Registry, discover
 from jobs.scheduler import keep_schedules, run_module
 from jobs.settings import JobSettings
-from jobs.worker import Worker, fault_of
+from jobs.worker import Worker, require_runnable
 
 
 def jobs_database(url: str, settings: JobSettings) -> Database:
@@ -91,8 +91,7 @@ class Jobs:
         _require_within("cost_estimate", cost, 1, 100)
         _require_within("priority", priority, 1, 3)
         _require_within("record_id", record_id or 0, 0, 2**63 - 1)
-        if fault := fault_of(self.registry.tasks, task, entity and checked_line(entity, "entity"), record_id):
-            raise Refusal(ErrorCode.INVALID_INPUT, fault, "task")
+        require_runnable(self.registry.tasks, task, entity and checked_line(entity, "entity"), record_id, params)
         try:
             check_properties({"params": params}, say("queued_work", "The work"))
         except Refusal as refusal:

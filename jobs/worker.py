@@ -11,13 +11,13 @@ from datetime import timedelta
 from uuid import UUID, uuid4
 
 from db.core.engine import Database
-from db.core.errors import DatabaseUnavailable
-from db.core.words import Phrase, say
+from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
+from db.core.words import say
 from db.work import queue
 from db.work.queue import Work
 from jobs import load
 from jobs.declare import QueueTask
-from jobs.leases import PAUSE_SECONDS, Overran, describe, renewing
+from jobs.leases import PAUSE_SECONDS, Overran, describe, renewing, storable
 from jobs.load import MaxCosts
 from jobs.settings import JobSettings
 
@@ -109,8 +109,11 @@ class Worker:
     def _fault(self, work: Work) -> str | None:
         if work.attempt > queue.MAX_ATTEMPTS:
             return "Its worker stopped during the last attempt."
-        fault = fault_of(self._tasks, work.task, work.entity, work.record_id)
-        return str(fault) if fault else None
+        try:
+            require_runnable(self._tasks, work.task, work.entity, work.record_id, work.params)
+        except Refusal as refusal:
+            return storable(refusal.message)
+        return None
 
     async def _handle(self, claim: UUID, batch: Sequence[Work], tally: Tally) -> None:
         try:
@@ -133,16 +136,27 @@ class Worker:
         tally.last_error = error
 
 
-def fault_of(tasks: Mapping[str, QueueTask], name: str, entity: str | None, record_id: int | None) -> Phrase | None:
+def require_runnable(
+    tasks: Mapping[str, QueueTask], name: str, entity: str | None, record_id: int | None, params: object
+) -> None:
+    """Refuses a row that could only fail."""
     task = tasks.get(name)
     if task is None:
-        return say(
+        cause = say(
             "no_such_queue_task", "There is no queue task of this name. There are: {known}.", known=sorted(tasks)
         )
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "task")
     if task.entities and (entity not in task.entities or record_id is None):
-        return say(
+        cause = say(
             "queue_task_needs_record",
             "This task needs a record, and one of the entities {entities}.",
             entities=list(task.entities),
         )
-    return None
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "task")
+    try:
+        if task.check_params:
+            task.check_params(params)
+    except Exception as error:
+        # Whatever a package's check raises, the fault stays with this row.
+        cause = say("queue_params_refused", "This task cannot take these params. {detail}", detail=str(error))
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "params") from error

@@ -28,4 +28,7 @@ def _asks_for_removal(params: object) -> bool:
     raise ValueError('The params must be null to refresh the record, or {"deleted": true} to remove it.')
 
 
-JOBS = [Module("cache_builder", "30s", run), QueueTask("task_cache_builder_update", update, list(Entity))]
+JOBS = [
+    Module("cache_builder", "30s", run),
+    QueueTask("task_cache_builder_update", update, list(Entity), check_params=_asks_for_removal),
+]

@@ -20,7 +20,7 @@ async def handle_locations(transaction: Transaction, batch: Sequence[Work]) -> N
     """A location that reaches many projects goes on in a new row, which says how far it has come."""
     task, by_start = batch[0].task, defaultdict(list)
     for work in batch:
-        by_start[_start_of(work)].append(work)
+        by_start[_start_of(work.params)].append(work)
     # One stretch of projects for each transaction, so that their locks are taken in ascending order.
     start = min(by_start)
     resume: dict[int, int | None] = {after: after for after in by_start}
@@ -43,17 +43,19 @@ def _records(batch: Sequence[Work]) -> list[int]:
     return [work.record_id for work in batch if work.record_id is not None]
 
 
-def _start_of(work: Work) -> int:
-    match work.params:
+def _start_of(params: object) -> int:
+    match params:
         case {"after_project": int(project)}:
+            if isinstance(project, bool) or not 0 <= project < 2**31:
+                raise ValueError("In the params, after_project must be a project's number.")
             return project
     return 0
 
 
 JOBS = [
     Module("spatial_index_builder", "5m", run),
-    QueueTask("task_spatial_index_builder_location", handle_locations, ["location"]),
-    QueueTask(_REMOVE, handle_locations, ["location"]),
+    QueueTask("task_spatial_index_builder_location", handle_locations, ["location"], check_params=_start_of),
+    QueueTask(_REMOVE, handle_locations, ["location"], check_params=_start_of),
     QueueTask("task_spatial_index_builder_project", handle_projects, ["project"]),
     QueueTask("task_spatial_index_builder_task", handle_tasks, ["task"]),
 ]

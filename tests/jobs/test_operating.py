@@ -77,6 +77,23 @@ async def test_the_documented_module_and_sql_run_from_the_command_line(database,
     assert re.search(r"announcer +1m +\d{4}-.* s +1 ", status)
 
 
+async def test_params_that_a_handler_would_reject_are_refused_in_the_workers_words(site):
+    admin = await site.client("admin")
+    task = "task_cache_builder_update"
+    call = f'queueWork(input: {{task: "{task}", entity: "project", recordId: 1, params: {{deleted: "yes"}}}})'
+    (error,) = (await admin.attempt(call))["userErrors"]
+    assert (error["code"], error["field"]) == ("INVALID_INPUT", "params")
+    resumed = ["task_spatial_index_builder_location", "location", 1, "--params", '{"after_project": 3000000000}']
+    result = mapledger("jobs", "queue", *resumed, database_url=site.database.url)
+    assert result.returncode == 1 and "must be a project's number" in result.stderr
+    assert await site.database.value(text("SELECT count(*) FROM work_queue")) == 0
+
+    await admin.do(call.replace('"yes"', "true"))
+    await enqueue(site.database, task, "project", 2, {"deleted": "yes"})
+    await admin.do('runJobs(tasks: ["work_queue"])')
+    assert await site.database.values(text("SELECT error FROM work_queue")) == [error["message"]]
+
+
 async def test_admins_run_and_oversee_jobs_in_graphql(site):
     await new_project(site.database)
     admin, user = await site.client("admin"), await site.client("user")
