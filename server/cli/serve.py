@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 import uvicorn
-from starlette.applications import Starlette
+from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from db.admin.migrate import draws_tiles
@@ -23,6 +23,7 @@ from jobs.registry import discover
 from server.cli.common import Demo
 from server.demo import running_demo
 from server.runtime.logs import start_logging
+from server.runtime.memory import GivingMemoryBack
 from server.settings import Settings, load_settings
 
 MAX_SOCKET_MESSAGE_BYTES = 2**20
@@ -90,7 +91,7 @@ def serve(
                 uvicorn.Server(config).run([listener])
 
 
-def _application(settings: Settings, with_jobs: bool) -> Starlette:
+def _application(settings: Settings, with_jobs: bool) -> ASGIApp:
     # Imported here, so that the other commands start quickly.
     from server.app import create_app
 
@@ -100,7 +101,7 @@ def _application(settings: Settings, with_jobs: bool) -> Starlette:
     # What is loaded by now lives for good. Sparing the collector that, and running it less often, shortens pauses.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
-    return app
+    return GivingMemoryBack(app)
 
 
 def _bind(host: str, port: int) -> socket.socket:
