@@ -1,5 +1,19 @@
 -- The one access rule. Every query, subscription, tile, export and notification asks it.
 
+-- Membership that came only from working gives no right that the project withholds. It is dormant while the project is
+-- private, unless the user sees that anyway, and it carries no role while mapping is restricted.
+CREATE OR REPLACE FUNCTION membership_holds(by_working boolean, private boolean, is_admin boolean) RETURNS boolean
+LANGUAGE sql IMMUTABLE RETURN NOT (by_working AND private) OR is_admin;
+
+CREATE OR REPLACE FUNCTION role_held(role text, by_working boolean, restrict_mapping boolean) RETURNS text
+LANGUAGE sql IMMUTABLE RETURN CASE WHEN NOT (by_working AND restrict_mapping) THEN role END;
+
+-- Who is a member now, and in which role.
+CREATE OR REPLACE VIEW memberships AS
+SELECT m.project_id, m.user_id, role_held(m.role, m.by_working, p.restrict_mapping) AS role, m.joined_at
+FROM members m JOIN projects p ON p.id = m.project_id JOIN users u ON u.id = m.user_id
+WHERE membership_holds(m.by_working, p.private, u.is_admin);
+
 -- The projects that exist for a viewer (null: not signed in), and their rights in each.
 -- A blocked user counts as not signed in. The planner inlines this, so a filter on it is cheap.
 CREATE OR REPLACE FUNCTION project_access(viewer integer)
@@ -8,8 +22,8 @@ RETURNS TABLE (
     appointed_checker boolean, may_map boolean, may_check boolean, may_take_part boolean, status text
 )
 LANGUAGE sql STABLE AS $$
-    SELECT p.id, m.role, m.user_id IS NOT NULL, rank.manages, rank.checks,
-           u.id IS NOT NULL AND (NOT p.restrict_mapping OR m.role IS NOT NULL OR rank.manages),
+    SELECT p.id, rank.role, m.user_id IS NOT NULL, rank.manages, rank.checks,
+           u.id IS NOT NULL AND (NOT p.restrict_mapping OR rank.role IS NOT NULL OR rank.manages),
            u.id IS NOT NULL AND (NOT p.restrict_checking OR rank.checks),
            u.id IS NOT NULL, p.status
     FROM projects p
@@ -17,8 +31,10 @@ LANGUAGE sql STABLE AS $$
         SELECT FROM project_blocks b WHERE b.project_id = p.id AND b.user_id = viewer
     ))
     LEFT JOIN members m ON m.project_id = p.id AND m.user_id = u.id
+        AND membership_holds(m.by_working, p.private, u.is_admin)
     CROSS JOIN LATERAL (
-        SELECT (u.is_admin OR m.role = 'MANAGER') IS TRUE AS manages,
+        SELECT role_held(m.role, m.by_working, p.restrict_mapping) AS role,
+               (u.is_admin OR m.role = 'MANAGER') IS TRUE AS manages,
                (u.is_admin OR m.role IN ('CHECKER', 'MANAGER')) IS TRUE AS checks
     ) rank
     WHERE rank.manages OR (p.status <> 'DRAFT' AND (NOT p.private OR m.user_id IS NOT NULL))

@@ -24,6 +24,9 @@ class Role(StrEnum):
     CHECKER = "CHECKER"
     MANAGER = "MANAGER"
 
+    def includes(self, other: "Role") -> bool:
+        return list(Role).index(self) >= list(Role).index(other)
+
 
 @dataclass(frozen=True, slots=True)
 class Rights:

@@ -14,7 +14,6 @@ from db.accounts.tables import users
 from db.core.engine import Database, Runner, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Listing, cursor_kind
-from db.core.signals import Signal, send_signal
 from db.core.text import MAX_NAME, checked_line, checked_text
 from db.core.words import say
 
@@ -94,16 +93,6 @@ async def create_user(db: Runner, admin: User, name: str) -> User:
 async def allow_project_creation(db: Database, admin: User, user: int, allowed: bool) -> User:
     require_admin(admin)
     return await change_user(db, user, may_create_projects=allowed)
-
-
-async def appoint_admin(db: Database, admin: User, user: int, is_admin: bool) -> User:
-    require_admin(admin)
-    if user == admin.id:
-        cause = say("needs_another_admin", "Only another admin can change this for you.")
-        raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
-    async with db.transaction() as transaction:
-        await send_signal(transaction, Signal.ACCESS)
-        return await change_user(transaction, user, is_admin=is_admin)
 
 
 async def change_user(db: Runner, user: int, **values: object) -> User:

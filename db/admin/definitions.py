@@ -44,6 +44,8 @@ FILES = [
     "notifications/mentions.sql",
     "notifications/triggers/running.sql",
     "notifications/mail/outbox.sql",
+    "moderation/reverting.sql",
+    "moderation/erasing.sql",
 ]
 """In the order of installing: a file may use what those before it define."""
 

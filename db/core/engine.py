@@ -28,7 +28,7 @@ from sqlalchemy import (
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 from sqlalchemy.util import await_, greenlet_spawn
 
-from db.core.errors import DatabaseUnavailable
+from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.gathering import Gathering
 from db.core.words import say
 
@@ -42,6 +42,8 @@ POOL_WAIT_SECONDS = 20
 PATIENCE = 20
 """How many times the usual limit a statement of a patient transaction may take."""
 _LATE_READ_SECONDS = 0.1
+# Raised by db/moderation/erasing.sql.
+_USER_ERASED = "ML001"
 
 # A host that vanishes sends no word, and TCP by itself would wait for hours.
 _NOTICING_SILENCE: dict[str, Any] = {
@@ -157,7 +159,7 @@ class Database(Runner):
         )
 
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
-        with _outages_named():
+        with _errors_named():
             return await _within(self._timeout_seconds, greenlet_spawn(self._execute_in_greenlet, statement, params))
 
     def _execute_in_greenlet(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
@@ -166,7 +168,7 @@ class Database(Runner):
             return connection.execute(statement, params)
 
     async def call(self, sql: str, /, **params: Any) -> Any:
-        with _outages_named():
+        with _errors_named():
             return await _within(self._timeout_seconds, greenlet_spawn(self._call_in_greenlet, sql, params))
 
     def _call_in_greenlet(self, sql: str, params: Mapping[str, Any]) -> Any:
@@ -204,7 +206,7 @@ class Database(Runner):
 
         `patient` is for work that grows with a whole project.
         """
-        with _outages_named():
+        with _errors_named():
             async with self.engine.connect() as connection:
                 level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
                 await connection.execution_options(isolation_level=level)
@@ -235,15 +237,17 @@ async def _within(seconds: float | None, statement: Awaitable[T]) -> T:
 
 
 @contextmanager
-def _outages_named() -> Iterator[None]:
+def _errors_named() -> Iterator[None]:
     try:
         yield
     except exc.TimeoutError as error:
         raise DatabaseUnavailable(say("database_too_busy", "The database is too busy. Try again shortly.")) from error
-    except (exc.OperationalError, psycopg.OperationalError) as error:
+    except (exc.DBAPIError, psycopg.Error) as error:
+        cause: Any = getattr(error, "orig", error)
+        if cause.sqlstate == _USER_ERASED:
+            raise Refusal(ErrorCode.FORBIDDEN, say("user_erased", "The user has been anonymised.")) from None
         # No state means no answer. The classes are connection, rollback, resources and operator intervention.
-        state = getattr(getattr(error, "orig", error), "sqlstate", None)
-        if state is None or state[:2] in ("08", "40", "53", "57"):
+        if isinstance(cause, psycopg.OperationalError) and (cause.sqlstate or "08")[:2] in ("08", "40", "53", "57"):
             raise DatabaseUnavailable(
                 say("database_unavailable", "The database is unavailable. Try again shortly.")
             ) from error

@@ -37,6 +37,7 @@ class _Proposal:
     steps: Sequence[Step]
     actor: int | None = None
     revision: int | None = None
+    is_admin: bool = False
     retry_key: str | None = None
     fingerprint: str | None = None
 
@@ -61,7 +62,7 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
             await expire_locks(db, overdue)
             continue
         steps = [_decide(request, situation) for request in requests]
-        proposal = _Proposal(steps, user.id, situation.revision, key, retry.fingerprint.hex())
+        proposal = _Proposal(steps, user.id, situation.revision, situation.is_admin, key, retry.fingerprint.hex())
         if kind is ActionKind.SPLIT:
             rows = await _append_split(db, situation.tasks[numbers[0]], proposal)
         else:
@@ -90,7 +91,7 @@ async def expire_locks(db: Database, overdue: Iterable[Task]) -> int:
 
 def _for_fingerprint(request: Request) -> object:
     kind = enum_value("ActionKind", request.kind)
-    return record("Request", kind=kind, task=request.task, text=request.text, undoes=request.undoes)
+    return record("Request", kind=kind, task=request.task, text=request.text, undoes=request.position)
 
 
 def _decide(request: Request, situation: Situation) -> Step:
@@ -100,7 +101,7 @@ def _decide(request: Request, situation: Situation) -> Step:
         cause = say("no_task_of_number", "There is no task {task}.", task=request.task)
         raise Refusal(ErrorCode.NOT_FOUND, cause, "task", request.task)
     task = situation.tasks[request.task]
-    return rules.decide(request, task, situation.participant, lapsed=task.number in situation.lapsed)
+    return rules.decide(request, task, situation.participant, lost_by=situation.lost.get(task.number))
 
 
 async def _append_split(db: Database, task: Task, proposal: _Proposal) -> Any:

@@ -44,9 +44,9 @@ BEGIN
         WITH moved AS (
             UPDATE task_heads h
             SET (position, state, resting_state, holder_id, locked_at, expires_at, mapper_id,
-                 outcome_position, outcome_kind, outcome_by, state_before_outcome, checkable) = (
+                 outcome_position, outcome_kind, outcome_by, state_before_outcome, checkable, lock_position) = (
                 SELECT position, state, resting_state, holder_id, locked_at, expires_at, mapper_id,
-                       outcome_position, outcome_kind, outcome_by, state_before_outcome, checkable
+                       outcome_position, outcome_kind, outcome_by, state_before_outcome, checkable, lock_position
                 FROM task_states s WHERE s.task_id = h.task_id
             )
             FROM (

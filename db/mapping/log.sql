@@ -14,12 +14,16 @@ CREATE OR REPLACE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON tas
 CREATE OR REPLACE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON actions
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewrite();
 
+CREATE OR REPLACE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON struck_actions
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewrite();
+
 -- The only way to take anything out of the log.
 CREATE OR REPLACE FUNCTION delete_project(project integer) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM pg_advisory_xact_lock({{Lock.PROJECT}}, project);
     PERFORM set_config('mapledger.deleting_project', 'on', true);
     DELETE FROM task_heads WHERE task_id BETWEEN task_id(project, 1) AND task_id(project + 1, 0);
+    DELETE FROM struck_actions WHERE task_id BETWEEN task_id(project, 1) AND task_id(project + 1, 0);
     DELETE FROM actions WHERE project_id = project;
     DELETE FROM tasks WHERE id BETWEEN task_id(project, 1) AND task_id(project + 1, 0);
     DELETE FROM projects WHERE id = project;

@@ -13,6 +13,8 @@ class Lock:
     holder: int
     since: datetime
     expires_at: datetime
+    position: int
+    """Of the action that took it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +78,7 @@ def task_from(head: dict[str, Any]) -> Task:
     lock = outcome = None
     if head["expires_at"]:
         since, until = datetime.fromisoformat(head["locked_at"]), datetime.fromisoformat(head["expires_at"])
-        lock = Lock(head["holder_id"], since, until)
+        lock = Lock(head["holder_id"], since, until, head["lock_position"])
     if head["outcome_kind"]:
         outcome = Outcome(
             head["outcome_position"],

@@ -36,7 +36,8 @@ class Request:
     task: int | None
     """None asks for a task to be picked."""
     text: str | None = None
-    undoes: int | None = None
+    position: int | None = None
+    """Of the action that its sender means: the outcome to undo, or the one that took the lock to release."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +89,8 @@ def decide_pick(kind: ActionKind, who: Participant) -> Step:
     return Step(None, kind, KINDS[kind].leaves, None, hold_seconds=who.lock_seconds)
 
 
-def decide(request: Request, task: Task, who: Participant, *, lapsed: bool = False) -> Step:
-    """`task` has no overdue lock. `lapsed` says that the user's last lock on it expired."""
+def decide(request: Request, task: Task, who: Participant, *, lost_by: ActionKind | None = None) -> Step:
+    """`task` has no overdue lock. `lost_by` is the action by which the user lost their last lock on it, if they did."""
     kind = request.kind
     if has(kind, Trait.TAKES_LOCK):
         step = decide_pick(kind, who)
@@ -100,7 +101,7 @@ def decide(request: Request, task: Task, who: Participant, *, lapsed: bool = Fal
         return Step(task.number, kind, None, None, text=request.text)
     if kind is ActionKind.UNDO:
         return _undo(request, task, who)
-    lock = _require_lock(kind, task, who, lapsed)
+    lock = _require_lock(request, task, who, lost_by)
     if kind is ActionKind.EXTEND:
         return _extend(task, lock, who)
     if kind is ActionKind.SPLIT and task.depth >= MAX_SPLIT_DEPTH:
@@ -169,10 +170,12 @@ def _require_available(lock: TaskState | None, task: Task, who: Participant) -> 
         raise Refusal(ErrorCode.OWN_WORK, cause, task=task.number)
 
 
-def _require_lock(kind: ActionKind, task: Task, who: Participant, lapsed: bool) -> Lock:
-    lock = task.lock
-    if lock is None or not (lock.holder == who.user or (kind is ActionKind.RELEASE and who.rights.manages)):
-        if lapsed:
+def _require_lock(request: Request, task: Task, who: Participant, lost_by: ActionKind | None) -> Lock:
+    kind, lock = request.kind, task.lock
+    # A manager who has lost their own lock may not know it, so they must say which other one they mean.
+    overrules = kind is ActionKind.RELEASE and who.rights.manages and (lost_by is None or request.position is not None)
+    if lock is None or not (lock.holder == who.user or overrules):
+        if lost_by is ActionKind.EXPIRE:
             cause = say("lock_expired", "Task {task} is no longer yours: your lock expired.", task=task.number)
             raise Refusal(ErrorCode.LOCK_EXPIRED, cause, task=task.number)
         if lock is None:
@@ -185,6 +188,14 @@ def _require_lock(kind: ActionKind, task: Task, who: Participant, lapsed: bool) 
             raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
         cause = say("task_locked_by_another", "Task {task} is locked by someone else.", task=task.number)
         raise Refusal(ErrorCode.NOT_LOCK_HOLDER, cause, task=task.number)
+    if request.position not in (None, lock.position):
+        cause = say(
+            "task_has_another_lock",
+            "Task {task} has moved on: its lock was taken by action {position}.",
+            task=task.number,
+            position=lock.position,
+        )
+        raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
     if KINDS[kind].needs not in (None, task.state):
         cause = say(
             "task_does_not_take_action",
@@ -226,7 +237,7 @@ def _undo(request: Request, task: Task, who: Participant) -> Step:
             "nothing_to_undo", "Task {task} is {state}, and has nothing to undo.", task=task.number, state=task.state
         )
         raise Refusal(ErrorCode.WRONG_STATE, cause, task=task.number)
-    if request.undoes not in (None, outcome.position):
+    if request.position not in (None, outcome.position):
         cause = say(
             "task_moved_on",
             "Task {task} has moved on: the action to undo is {position}.",

@@ -10,6 +10,7 @@ from sqlalchemy import text
 from db.access.rights import no_such_project, rights_from
 from db.core.engine import Database, Runner
 from db.core.task_ids import task_id
+from db.mapping.kinds import ActionKind
 from db.mapping.model import Task, task_from
 from db.mapping.rules import Participant
 
@@ -21,9 +22,10 @@ _SITUATIONS = "SELECT read_situations(CAST(%(items)s AS json))"
 class Situation:
     participant: Participant
     revision: int
+    is_admin: bool
     tasks: dict[int, Task]
-    lapsed: set[int]
-    """The tasks on which the user's last lock expired."""
+    lost: dict[int, ActionKind]
+    """The tasks on which the server or someone else ended the user's last lock, each with the action that did."""
     overdue: list[Task]
     """The user's own overdue locks in any project and, for a pick, anyone's in this one."""
     earlier: tuple[bytes, list[int]] | None
@@ -41,8 +43,9 @@ async def read_situation(db: Database, user: int, project: int, numbers: Sequenc
     return Situation(
         _participant_from(user, row),
         row["revision"],
+        row["is_admin"],
         {head["number"]: task_from(head) for head, _ in row["tasks"]},
-        {head["number"] for head, lapsed in row["tasks"] if lapsed},
+        {head["number"]: ActionKind[ending] for head, ending in row["tasks"] if ending},
         [task_from(head) for head in row["overdue"]],
         row["earlier"] and (bytes.fromhex(row["earlier"][0]), row["earlier"][1]),
     )

@@ -4,10 +4,11 @@
 CREATE OR REPLACE FUNCTION participation(actor integer) RETURNS TABLE (
     project_id integer, role text, is_member boolean, manages boolean, appointed_checker boolean,
     may_map boolean, may_check boolean, may_take_part boolean, status text, revision integer,
-    lock_seconds integer, allow_self_checking boolean, now timestamptz, holds_lock boolean
+    lock_seconds integer, allow_self_checking boolean, now timestamptz, holds_lock boolean, is_admin boolean
 ) LANGUAGE sql STABLE AS $$
     SELECT a.*, p.revision, p.lock_seconds, p.allow_self_checking, now(),
-           EXISTS (SELECT FROM task_heads WHERE holder_id = actor AND expires_at + interval '0' > now())
+           EXISTS (SELECT FROM task_heads WHERE holder_id = actor AND expires_at + interval '0' > now()),
+           (SELECT is_admin FROM users WHERE id = actor)
     FROM project_access(actor) a JOIN projects p ON p.id = a.project_id
 $$;
 
@@ -16,11 +17,11 @@ CREATE OR REPLACE FUNCTION read_situations(questions json) RETURNS json LANGUAGE
 BEGIN
     RETURN (SELECT json_agg((SELECT to_json(situation) FROM (
         SELECT s.*,
-            -- Each task, and whether the actor's last lock on it expired.
+            -- Each task, and the kind of action by which someone else ended the actor's last lock on it, if one did.
             ARRAY(
                 SELECT json_build_array(h, CASE WHEN h.holder_id IS DISTINCT FROM actor THEN (
-                    SELECT (SELECT kind = 'EXPIRE' FROM actions
-                            WHERE task_id = h.task_id AND previous = mine.position)
+                    SELECT (SELECT kind FROM actions
+                            WHERE task_id = h.task_id AND previous = mine.position AND actor_id IS DISTINCT FROM actor)
                     FROM actions mine
                     WHERE task_id = h.task_id AND actor_id + 0 = actor AND expires_at IS NOT NULL
                     ORDER BY position DESC LIMIT 1

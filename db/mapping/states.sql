@@ -17,9 +17,7 @@ SELECT t.id AS task_id, t.project_id, t.number, t.parent_id, t.depth,
        coalesce(latest.state, 'TO_MAP') AS state,
        CASE WHEN latest.state = 'SPLIT' THEN latest.state ELSE coalesce(outcome.state, 'TO_MAP') END AS resting_state,
        CASE WHEN latest.expires_at IS NOT NULL THEN latest.actor_id END AS holder_id,
-       CASE WHEN latest.expires_at IS NULL THEN NULL WHEN takes_lock(latest.kind) THEN latest.at ELSE (
-           SELECT at FROM actions WHERE task_id = t.id AND takes_lock(kind) ORDER BY position DESC LIMIT 1
-       ) END AS locked_at,
+       lock.at AS locked_at,
        latest.expires_at,
        CASE WHEN outcome.kind IS NOT NULL THEN (SELECT mapper_id FROM task_mapper(t.id, end_of_time())) END
            AS mapper_id,
@@ -30,11 +28,16 @@ SELECT t.id AS task_id, t.project_id, t.number, t.parent_id, t.depth,
            SELECT state FROM standing_outcomes(t.id, end_of_time()) WHERE position < outcome.position
            ORDER BY position DESC LIMIT 1
        ), 'TO_MAP') END AS state_before_outcome,
-       is_checkable(latest.state, outcome.kind) IS TRUE AS checkable
+       is_checkable(latest.state, outcome.kind) IS TRUE AS checkable,
+       lock.position AS lock_position
 FROM tasks t
 LEFT JOIN LATERAL (
     SELECT * FROM actions WHERE task_id = t.id AND previous IS NOT NULL ORDER BY previous DESC LIMIT 1
 ) latest ON true
+LEFT JOIN LATERAL (
+    SELECT at, position FROM actions WHERE task_id = t.id AND takes_lock(kind) AND latest.expires_at IS NOT NULL
+    ORDER BY position DESC LIMIT 1
+) lock ON true
 LEFT JOIN last_outcome(t.id, end_of_time()) outcome ON true;
 
 -- Each action that gave its task a resting state, with the one before, and the number of tasks that it made.

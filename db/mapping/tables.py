@@ -53,6 +53,14 @@ action_texts = Table(
     Column("text", Text),
 )
 
+struck_actions = Table(
+    "struck_actions",
+    metadata,
+    Column("task_id", BigInteger, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("after_position", Integer),
+)
+
 task_heads = Table(
     "task_heads",
     metadata,
@@ -73,6 +81,7 @@ task_heads = Table(
     Column("outcome_by", Integer),
     Column("state_before_outcome", _STATE),
     Column("checkable", Boolean),
+    Column("lock_position", Integer),
     Column("priority", Boolean),
 )
 

@@ -72,7 +72,6 @@ finish = TaskCommand(ActionKind.FINISH)
 unmappable = TaskCommand(ActionKind.UNMAPPABLE)
 good = TaskCommand(ActionKind.GOOD)
 bad = TaskCommand(ActionKind.BAD)
-release = TaskCommand(ActionKind.RELEASE)
 
 
 async def comment(db: Database, user: User, project: int, task: int, text: str, *, key: str | None = None) -> Change:
@@ -81,6 +80,20 @@ async def comment(db: Database, user: User, project: int, task: int, text: str, 
 
 async def extend(db: Database, user: User, project: int, task: int, *, key: str | None = None) -> Change:
     return await _one(db, user, project, Request(ActionKind.EXTEND, task), key)
+
+
+async def release(
+    db: Database,
+    user: User,
+    project: int,
+    task: int,
+    text: str | None = None,
+    *,
+    position: int | None = None,
+    key: str | None = None,
+) -> Change:
+    """With `position`, refused unless the task's lock is still the one that this action took."""
+    return await _one(db, user, project, Request(ActionKind.RELEASE, task, text or None, position), key)
 
 
 async def undo(

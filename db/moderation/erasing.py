@@ -1,9 +1,9 @@
-"""Erasing texts and people. The log itself stays as it is: every state and position, and who acted by id."""
+"""Erasing texts and people. The log keeps every action, and who acted by id."""
 
 from sqlalchemy import delete, select
 
 from db.access.rights import require_managing
-from db.accounts.tables import retry_keys, sign_in_codes, tokens
+from db.accounts.tables import retry_keys, sign_in_codes, tokens, users
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
@@ -13,12 +13,34 @@ from db.core.words import say
 from db.mapping.history import get_actions
 from db.mapping.model import Action
 from db.mapping.tables import action_texts
+from db.moderation.site_rights import apply_lost_rights
 from db.notifications.mail.addresses import forget_address
 from db.notifications.tables import notifications
 from db.notifications.triggers.tables import trigger_subscriptions, triggers
 from db.projects.tables import join_requests, members, project_blocks
+from db.reports.tables import statistics_opt_outs
 from db.talk.messages.mailbox import delete_copies
 from db.talk.messages.tables import folders, message_copies
+
+OWN_ROWS = [
+    triggers.c.owner_id,
+    *(
+        table.c.user_id
+        for table in (
+            tokens,
+            sign_in_codes,
+            retry_keys,
+            members,
+            join_requests,
+            project_blocks,
+            folders,
+            notifications,
+            trigger_subscriptions,
+            statistics_opt_outs,
+        )
+    ),
+]
+"""The columns that name the user whose rows go with them. Mail and messages take more than a DELETE."""
 
 
 async def redact_action(db: Database, manager: User, project: int, position: int) -> Action:
@@ -32,7 +54,7 @@ async def redact_action(db: Database, manager: User, project: int, position: int
 
 
 async def anonymise_user(db: Database, actor: User, user: int) -> User:
-    """For good: the name, the tokens, the memberships and the mailbox go, and nobody can sign in as this user again."""
+    """For good: their name, tokens, memberships, mailbox and locks go, and nobody can sign in as them again."""
     if user == actor.id:
         require_active(actor)
     else:
@@ -41,6 +63,8 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
         joined = select(members.c.project_id).filter_by(user_id=user)
         watched = select(triggers.c.project_id).filter_by(owner_id=user)
         await hold_counts(transaction, await transaction.values(joined.union(watched)))
+        # See erasing.sql.
+        await transaction.run(select(users.c.id).filter_by(id=user).with_for_update())
         anonymised = await change_user(
             transaction,
             user,
@@ -53,18 +77,8 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
         )
         await forget_address(transaction, user)
         await delete_copies(transaction, message_copies.c.user_id == user)
-        for table in (
-            tokens,
-            sign_in_codes,
-            retry_keys,
-            members,
-            join_requests,
-            project_blocks,
-            folders,
-            notifications,
-        ):
-            await transaction.run(delete(table).filter_by(user_id=user))
-        await transaction.run(delete(triggers).filter_by(owner_id=user))
-        await transaction.run(delete(trigger_subscriptions).filter_by(user_id=user))
+        for owner in OWN_ROWS:
+            await transaction.run(delete(owner.table).where(owner == user))
         await send_signal(transaction, Signal.ACCESS)
+    await apply_lost_rights(db, actor, user)
     return anonymised

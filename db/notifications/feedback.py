@@ -1,29 +1,30 @@
 """Telling mappers of verdicts, comments and flags, and anyone of a mention in an action's text."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 from sqlalchemy import text
 
-from db.core.engine import AnyRow, Database, Transaction
+from db.core.engine import AnyRow, Database, Transaction, array_text
 from db.core.task_ids import task_id
 from db.mapping.kinds import ActionKind, Trait, has
 from db.notifications.following import sweep_batches
 from db.notifications.mentions import people_named
-from db.notifications.notifications import Notice, NotificationKind, notify
+from db.notifications.notifications import Notice, NotificationKind, notify, revise
 from db.notifications.wording import some_tasks
 from db.reports.flags import raising
 from db.work.sweeps import Stretch
 
 _REASONS = 3
 
-_ACTIONS = text("SELECT * FROM actions_to_tell(:project, :after + 1, :through) ORDER BY position")
-_FLAGS = text("""
-    SELECT f.position, f.mapper_id, f.rule, f.parameters, a.* FROM flags f, LATERAL (
-        SELECT at, actor_id, task_number FROM actions WHERE project_id = f.project_id AND position = f.position LIMIT 1
-    ) a
-    WHERE f.project_id = :project AND f.position > :after AND f.position <= :through AND f.mapper_id IS NOT NULL
-    ORDER BY f.position, f.rule
+_POSITIONS = "CAST(:positions AS integer[])"
+_ACTIONS = text(f"SELECT * FROM actions_to_tell(:project, {_POSITIONS}) ORDER BY position")
+_FLAGS = text(f"SELECT * FROM flags_to_tell(:project, {_POSITIONS}) ORDER BY position, rule")
+_TOLD = text(f"SELECT * FROM told_of(:project, {_POSITIONS})")
+_UNDONE = text("""
+    SELECT undoes FROM actions WHERE project_id = :project AND position > :after AND position <= :through
+      AND undoes IS NOT NULL
 """)
 
 
@@ -35,18 +36,41 @@ async def tell_of_flags(db: Database) -> int:
     return await sweep_batches(db, "notify_flags", _tell_of_flags, leader=raising.SWEEP)
 
 
+async def tell_again(transaction: Transaction, project: int, positions: Iterable[int]) -> None:
+    """Brings what was told of these actions in line with what stands now. What no longer stands is withdrawn."""
+    told = await transaction.rows(_TOLD, project=project, positions=array_text(positions))
+    changes: dict[int, Notice | None] = {}
+    for is_flag, make in ((False, _notices_of_actions), (True, _notices_of_flags)):
+        if rows := [row for row in told if row.is_flag is is_flag]:
+            starts = {position: row.first for row in rows for position in range(row.first, row.last + 1)}
+            notices = await make(transaction, project, starts)
+            fresh = {(notice.user_id, starts[notice.position or 0]): notice for notice in notices}
+            changes |= {row.id: fresh.get((row.user_id, row.first)) for row in rows}
+    await revise(transaction, project, changes)
+
+
 async def _tell_of_actions(transaction: Transaction, stretch: Stretch) -> int:
-    actions = await transaction.rows(_ACTIONS, project=stretch.project, after=stretch.after, through=stretch.through)
+    await tell_again(transaction, stretch.project, await transaction.values(_UNDONE, **asdict(stretch)))
+    notices = await _notices_of_actions(transaction, stretch.project, stretch.positions)
+    return await notify(transaction, stretch.project, notices)
+
+
+async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
+    notices = await _notices_of_flags(transaction, stretch.project, stretch.positions)
+    return await notify(transaction, stretch.project, notices)
+
+
+async def _notices_of_actions(transaction: Transaction, project: int, positions: Iterable[int]) -> list[Notice]:
+    actions = await transaction.rows(_ACTIONS, project=project, positions=array_text(positions))
     named = await people_named(transaction, {action.position: action.text for action in actions if action.text})
     batches = defaultdict(list)
     for action in actions:
         for user in {action.mapper_id, *named.get(action.position, ())} - {None}:
             batches[user, action.at, action.actor_id].append(action)
-    notices = [
-        _of_actions(stretch.project, user, batch, [each for each in batch if user in named.get(each.position, ())])
+    return [
+        _of_actions(project, user, batch, [each for each in batch if user in named.get(each.position, ())])
         for (user, *_), batch in batches.items()
     ]
-    return await notify(transaction, stretch.project, notices)
 
 
 def _of_actions(project: int, user: int, batch: Sequence[AnyRow], mentions: Sequence[AnyRow]) -> Notice:
@@ -65,16 +89,18 @@ def _of_actions(project: int, user: int, batch: Sequence[AnyRow], mentions: Sequ
         kind = NotificationKind.VERDICT
     else:
         kind = NotificationKind.MENTION if mentions else NotificationKind.COMMENT
-    first = batch[0]
-    task = task_id(project, first.task_number)
-    return Notice(user, kind, f"action {first.position}", "acted", facts, first.actor_id, task, first.position)
+    # It opens the task that asks most of its reader.
+    sent_back = [action for action in batch if action.mapper_id == user and action.kind == ActionKind.BAD]
+    main = (sent_back or mentions or batch)[0]
+    task = task_id(project, main.task_number)
+    return Notice(user, kind, f"action {batch[0].position}", "acted", facts, main.actor_id, task, main.position)
 
 
-async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
+async def _notices_of_flags(transaction: Transaction, project: int, positions: Iterable[int]) -> list[Notice]:
     batches = defaultdict(list)
-    for flag in await transaction.rows(_FLAGS, project=stretch.project, after=stretch.after, through=stretch.through):
+    for flag in await transaction.rows(_FLAGS, project=project, positions=array_text(positions)):
         batches[flag.mapper_id, flag.at, flag.actor_id].append(flag)
-    return await notify(transaction, stretch.project, [_of_flags(stretch.project, each) for each in batches.values()])
+    return [_of_flags(project, each) for each in batches.values()]
 
 
 def _of_flags(project: int, flags: Sequence[AnyRow]) -> Notice:

@@ -1,7 +1,7 @@
 """Telling people what concerns them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 
@@ -76,6 +76,13 @@ _NOTIFY = text("""
       AND (post_id IS NULL OR may_see_post(user_id, post_id))
     ON CONFLICT DO NOTHING
 """)
+_REVISE = text("""
+    UPDATE notifications n SET withdrawn = new.kind IS NULL, (kind, parameters, task_id, position) = (
+        coalesce(new.kind, n.kind), coalesce(new.parameters, n.parameters), coalesce(new.task_id, n.task_id),
+        coalesce(new.position, n.position)
+    )
+    FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) new WHERE n.id = new.id
+""")
 _ACTOR = select(users.c.name).where(users.c.id == notifications.c.actor_id).scalar_subquery()
 _ALL = select(notifications, _ACTOR.label("actor_name")).where(~notifications.c.withdrawn)
 
@@ -87,6 +94,15 @@ async def notify(transaction: Transaction, project: int, notices: Sequence[Notic
     await hold_counts(transaction, [project])
     await send_signal(transaction, Signal.COUNTS, project)
     return await transaction.run(_NOTIFY, project=project, notices=orjson.dumps(notices).decode())
+
+
+async def revise(transaction: Transaction, project: int, changes: Mapping[int, Notice | None]) -> None:
+    """Gives each of these notifications what the notice says. None withdraws it."""
+    if changes:
+        await hold_counts(transaction, [project])
+        await send_signal(transaction, Signal.COUNTS, project)
+        rows = [{"id": id} | (asdict(notice) if notice else {}) for id, notice in changes.items()]
+        await transaction.run(_REVISE, notices=orjson.dumps(rows).decode())
 
 
 @cursor_kind("listnotifications")

@@ -1,17 +1,18 @@
 """Requests to join a project, which its managers accept or decline."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import delete, or_, select, text, update
+from sqlalchemy import case, delete, or_, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.access.rights import Role, access, require_rights
 from db.accounts.users import User
-from db.core.engine import AnyRow, Database
+from db.core.engine import AnyRow, Database, Transaction
 from db.core.errors import ErrorCode, Refusal
-from db.core.locks import share_project
+from db.core.locks import hold_counts
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.text import MAX_COMMENT, checked_text
 from db.core.words import say
@@ -19,7 +20,7 @@ from db.projects.manage import managing
 from db.projects.members import appoint
 from db.projects.tables import join_requests
 
-_RANK = list(Role)
+_CURRENT = ~join_requests.c.replaced
 
 
 class JoinStatus(StrEnum):
@@ -46,6 +47,7 @@ def list_join_requests(viewer: int | None, status: JoinStatus | None) -> Listing
     query = (
         select(join_requests)
         .join(allowed, allowed.c.project_id == join_requests.c.project_id)
+        .where(_CURRENT)
         .where(join_requests.c.project_id == PARENT, or_(allowed.c.manages, join_requests.c.user_id == (viewer or 0)))
     )
     if status is not None:
@@ -54,26 +56,30 @@ def list_join_requests(viewer: int | None, status: JoinStatus | None) -> Listing
 
 
 async def request_to_join(db: Database, user: User, project: int, role: Role, words: str) -> JoinRequest:
-    """A user has one request per project: asking again changes a pending one, and replaces an answered one."""
+    """A user has one request per project. Asking again for the same role changes the text of a pending one.
+
+    Otherwise it is replaced, so an id always stands for the role that a manager was shown.
+    """
     asked = {"role": role, "text": checked_text(words, "text", MAX_COMMENT)}
     if role is Role.MANAGER:
         cause = say("cannot_ask_to_manage", "Ask to be a mapper or a checker. Managers are appointed.")
         raise Refusal(ErrorCode.INVALID_INPUT, cause, "role")
     async with db.transaction() as transaction:
-        await share_project(transaction, project)
+        # Alone, so that two requests of one user for different roles come one after the other.
+        await hold_counts(transaction, [project])
         rights = await require_rights(transaction, user.id, project)
         rights.require_taking_part()
         rights.require_not_archived(with_advice=True)
-        if rights.role and _RANK.index(rights.role) >= _RANK.index(role):
+        if rights.role and rights.role.includes(role):
             cause = say("already_has_role", "You are a {role:words} here already.", role=rights.role)
             raise Refusal(ErrorCode.WRONG_STATE, cause, "role")
         own = {"project_id": project, "user_id": user.id}
-        await transaction.run(
-            delete(join_requests).filter_by(**own).where(join_requests.c.status != JoinStatus.PENDING)
-        )
+        await _make_way(transaction, own, role)
         statement = insert(join_requests).values(**own, **asked)
         statement = statement.on_conflict_do_update(
-            index_elements=["project_id", "user_id"], index_where=text("status = 'PENDING'"), set_=asked
+            index_elements=["project_id", "user_id"],
+            index_where=text("status = 'PENDING' AND NOT replaced"),
+            set_={"text": asked["text"]},
         )
         return _request(await transaction.one(statement.returning(join_requests)))
 
@@ -87,6 +93,9 @@ async def answer_join_request(db: Database, manager: User, request: int, accept:
         cause = say("no_such_join_request", "There is no such request in a project that you manage.")
         raise Refusal(ErrorCode.NOT_FOUND, cause, "request")
     async with managing(db, manager, project) as transaction:
+        if await transaction.value(select(join_requests.c.replaced).where(this)):
+            cause = say("join_request_replaced", "The user has asked again since. Answer their new request.")
+            raise Refusal(ErrorCode.WRONG_STATE, cause, "request")
         row = await transaction.row(
             update(join_requests)
             .where(this, join_requests.c.status == JoinStatus.PENDING)
@@ -99,6 +108,20 @@ async def answer_join_request(db: Database, manager: User, request: int, accept:
         if accept:
             await appoint(transaction, manager, project, row.user_id, Role(row.role))
         return _request(row)
+
+
+async def _make_way(transaction: Transaction, own: Mapping[str, int], role: Role) -> None:
+    """The last request is marked as replaced. Those before it go, once their notifications have been dealt with."""
+    request = join_requests.c
+    same = (request.status == JoinStatus.PENDING) & (request.role == role)
+    await transaction.run(
+        delete(join_requests).filter_by(**own).where(request.replaced, request.announced == request.status)
+    )
+    # The managers' notification of one that is still pending has to be withdrawn.
+    announced = case((request.status != JoinStatus.PENDING, request.announced))
+    await transaction.run(
+        update(join_requests).filter_by(**own).where(_CURRENT, ~same).values(replaced=True, announced=announced)
+    )
 
 
 def _request(row: AnyRow) -> JoinRequest:

@@ -15,7 +15,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.words import say
 from db.projects.manage import changing, managing
-from db.projects.tables import join_requests, members, project_blocks
+from db.projects.tables import join_requests, members, memberships, project_blocks
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +27,14 @@ class Member:
 
 @cursor_kind("listmembers")
 def list_members(roles: Sequence[Role] | None, search: str | None) -> Listing[Member]:
-    query = select(*USER_COLUMNS, members.c.role, members.c.joined_at).where(members.c.project_id == PARENT)
+    query = select(*USER_COLUMNS, memberships.c.role, memberships.c.joined_at).where(memberships.c.project_id == PARENT)
     if search:
         query = query.where(name_holds(search))
     if roles is not None:
-        query = query.where(members.c.role.in_(set(roles)))
+        query = query.where(memberships.c.role.in_(set(roles)))
     return Listing(
-        query.join_from(members, users, users.c.id == members.c.user_id),
-        [members.c.user_id],
+        query.join_from(memberships, users, users.c.id == memberships.c.user_id),
+        [memberships.c.user_id],
         lambda row: Member(user_from(row), row.role and Role(row.role), row.joined_at),
     )
 
@@ -46,7 +46,7 @@ def list_blocked() -> Listing[User]:
 
 
 async def add_member(db: Database, manager: User, project: int, user: int, role: Role) -> None:
-    """Also changes a member's role, and accepts their request to join."""
+    """Also changes a member's role, and accepts their request to join if the role is what they asked for, or more."""
     async with managing(db, manager, project, even_archived=True) as transaction:
         await appoint(transaction, manager, project, user, role)
 
@@ -58,10 +58,12 @@ async def appoint(transaction: Transaction, manager: User, project: int, user: i
         cause = say("user_blocked_from_project", "This user is blocked from the project. Unblock them first.")
         raise Refusal(ErrorCode.WRONG_STATE, cause, "user")
     statement = insert(members).values(project_id=project, user_id=user, role=role)
-    await transaction.run(statement.on_conflict_do_update(constraint=members.primary_key, set_={"role": role}))
+    appointed = {"role": role, "by_working": False}
+    await transaction.run(statement.on_conflict_do_update(constraint=members.primary_key, set_=appointed))
     await transaction.run(
         update(join_requests)
-        .filter_by(project_id=project, user_id=user, status="PENDING")
+        .filter_by(project_id=project, user_id=user, status="PENDING", replaced=False)
+        .where(join_requests.c.role.in_([asked for asked in Role if role.includes(asked)]))
         .values(status="ACCEPTED", answered_by=manager.id)
     )
     await _keep_a_manager(transaction, manager, project, user)

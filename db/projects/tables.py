@@ -1,5 +1,5 @@
 from geoalchemy2 import Geometry
-from sqlalchemy import ARRAY, Boolean, Column, DateTime, Double, Integer, Table, Text
+from sqlalchemy import ARRAY, Boolean, Column, DateTime, Double, Integer, Table, Text, column, table
 
 from db.core.engine import metadata
 
@@ -39,7 +39,10 @@ members = Table(
     Column("user_id", Integer, primary_key=True),
     Column("role", Text),
     Column("joined_at", DateTime(timezone=True)),
+    Column("by_working", Boolean),
 )
+
+memberships = table("memberships", *map(column, ("project_id", "user_id", "role", "joined_at")))
 
 project_blocks = Table(
     "project_blocks",
@@ -60,4 +63,5 @@ join_requests = Table(
     Column("created_at", DateTime(timezone=True)),
     Column("answered_by", Integer),
     Column("announced", Text),
+    Column("replaced", Boolean),
 )

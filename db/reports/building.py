@@ -1,7 +1,8 @@
 """Writing the reports: stretch by stretch behind the log, and single records on request."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import asynccontextmanager
 from enum import StrEnum
 from typing import TypeAlias
 
@@ -9,7 +10,7 @@ from sqlalchemy import delete, null, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.tables import users
-from db.core.engine import Database, Transaction, among
+from db.core.engine import Database, Transaction, among, array_text
 from db.core.locks import Lock, hold, share
 from db.mapping.history import log_position
 from db.mapping.tables import actions, tasks
@@ -52,6 +53,12 @@ _ADD_STRETCH = text("""
     )
 """)
 _INSERT_TASKS = text(f"INSERT INTO task_reports SELECT * FROM task_figures(:project, CAST(:ids AS bigint[]), {SWEPT})")
+_ADD_CREDIT = text(f"""
+    UPDATE user_reports r SET (mapped, checked, sent_back) = (
+        r.mapped + :sign * c.mapped, r.checked + :sign * c.checked, r.sent_back + :sign * c.sent_back
+    )
+    FROM user_credits(CAST(:ids AS bigint[]), {SWEPT}) c WHERE r.project_id = :project AND r.user_id = c.user_id
+""")
 _INSERT_USERS = text(f"""
     INSERT INTO user_reports SELECT * FROM user_figures(:project, ARRAY(
         SELECT DISTINCT task_id FROM actions WHERE actor_id = ANY (CAST(:ids AS integer[])) AND project_id = :project
@@ -63,6 +70,20 @@ _INSERT_USERS = text(f"""
 async def build_reports(db: Database) -> int:
     """Gives the number of new actions."""
     return await sweep(db, SWEEP, _add_stretch)
+
+
+@asynccontextmanager
+async def changing_credit(transaction: Transaction, project: int, tasks: Collection[int]) -> AsyncIterator[None]:
+    """For a block that changes which outcomes of these tasks stand, without an action that the sweep would see.
+
+    The caller has the project to itself.
+    """
+    where = {"project": project, "ids": array_text(tasks)}
+    await share(transaction, Lock.USER_REPORTS)
+    await transaction.run(_ADD_CREDIT, sign=-1, **where)
+    yield
+    await transaction.run(_ADD_CREDIT, sign=1, **where)
+    await _recount_tasks(transaction, project, tasks)
 
 
 async def update_reports(transaction: Transaction, removed: Mapping[Record, bool]) -> None:
@@ -95,8 +116,7 @@ async def update_reports(transaction: Transaction, removed: Mapping[Record, bool
         if after < end:
             await _add_stretch(transaction, Stretch(project, after, end))
         if ids := task_ids[project]:
-            await transaction.run(delete(task_reports).where(among(task_reports.c.task_id, ids)))
-            await transaction.run(_INSERT_TASKS, project=project, ids=ids)
+            await _recount_tasks(transaction, project, ids)
 
     if user_ids:
         await transaction.run(delete(user_reports).where(among(user_reports.c.user_id, user_ids)))
@@ -109,6 +129,11 @@ async def _add_stretch(transaction: Transaction, stretch: Stretch) -> int:
     await share(transaction, Lock.USER_REPORTS)
     await transaction.run(_ADD_STRETCH, project=stretch.project, after=stretch.after, through=stretch.through)
     return stretch.through - stretch.after
+
+
+async def _recount_tasks(transaction: Transaction, project: int, ids: Collection[int]) -> None:
+    await transaction.run(delete(task_reports).where(among(task_reports.c.task_id, ids)))
+    await transaction.run(_INSERT_TASKS, project=project, ids=array_text(ids))
 
 
 async def _find_records(transaction: Transaction, records: Collection[Record]) -> dict[Record, int | None]:

@@ -16,11 +16,10 @@ $$;
 -- The actions of a task, up to a position, that are someone's work or that end a lock.
 -- With "+ 0", only an index that starts with the task can serve, whatever the statistics say.
 CREATE OR REPLACE FUNCTION task_work(task bigint, through integer) RETURNS TABLE (
-    "position" integer, kind action_kind, actor_id integer, stands boolean, mapper_id integer,
+    "position" integer, kind action_kind, actor_id integer, stands boolean,
     lock task_state, holder_id integer, locked_at timestamptz, unlocked_at timestamptz
 ) LANGUAGE sql STABLE AS $$
     SELECT position, kind, actor_id, position IN (SELECT position FROM standing_outcomes(task, through)),
-           CASE WHEN kind = 'BAD' THEN (SELECT mapper_id FROM task_mapper(task, steps.position)) END,
            CASE WHEN deadline IS NOT NULL THEN state_before END, actor_before, locked_at,
            greatest(locked_at, least(at, deadline))
     FROM (
@@ -52,16 +51,25 @@ LANGUAGE sql STABLE {{BY_INDEX}} AS $$
       AND NOT EXISTS (SELECT FROM report_removals WHERE entity = 'task' AND record_id = task OFFSET 0)
 $$;
 
+-- Each user's credit for the outcomes of these tasks that stand.
+CREATE OR REPLACE FUNCTION user_credits(wanted bigint[], through integer)
+RETURNS TABLE (user_id integer, mapped bigint, checked bigint, sent_back bigint)
+LANGUAGE sql STABLE {{BY_INDEX}} AS $$
+    SELECT user_id, count(*) FILTER (WHERE own AND is_mapping(kind)), count(*) FILTER (WHERE own AND is_verdict(kind)),
+           count(*) FILTER (WHERE NOT own)
+    FROM unnest(wanted) task, standing_outcomes(task, through) o, LATERAL (
+        SELECT o.actor_id, true WHERE is_mapping(o.kind) OR is_verdict(o.kind)
+        UNION ALL
+        SELECT mapper_id, false FROM task_mapper(task, o.position) WHERE o.kind = 'BAD'
+    ) credited (user_id, own)
+    WHERE user_id IS NOT NULL GROUP BY user_id
+$$;
+
 -- What to add to user_reports, which holds the log up to `after`, so that it holds it up to `through`.
 CREATE OR REPLACE FUNCTION user_figures(project integer, wanted bigint[], after integer, through integer)
 RETURNS SETOF user_reports LANGUAGE sql STABLE {{BY_INDEX}} AS $$
     WITH work AS (
-        SELECT w.*, CAST(stands AS integer) AS credit FROM unnest(wanted) task, task_work(task, through) w
-    ), credits AS (
-        SELECT kind, actor_id, mapper_id, credit FROM work
-        UNION ALL
-        SELECT kind, actor_id, mapper_id, -1 FROM unnest(wanted) task, task_work(task, after)
-        WHERE after > 0 AND stands
+        SELECT w.* FROM unnest(wanted) task, task_work(task, through) w
     ), locks AS (
         -- The locks of a batch overlap, so each counts from where those that ended before it left off.
         SELECT holder_id, lock, unlocked_at, greatest(0, milliseconds(unlocked_at - greatest(
@@ -73,19 +81,18 @@ RETURNS SETOF user_reports LANGUAGE sql STABLE {{BY_INDEX}} AS $$
              WHERE after > 0 AND project_id = project AND user_id = holder_id)
         ))) AS ms
         FROM work WHERE lock IS NOT NULL AND position > after
-    ), entries (user_id, figure, amount, until) AS (
-        SELECT actor_id, 'mapped', credit, CAST(NULL AS timestamptz) FROM credits WHERE is_mapping(kind)
-        UNION ALL SELECT actor_id, 'checked', credit, NULL FROM credits WHERE is_verdict(kind)
-        UNION ALL SELECT mapper_id, 'sent_back', credit, NULL FROM credits WHERE kind = 'BAD'
-        UNION ALL SELECT holder_id, CAST(lock AS text), ms, unlocked_at FROM locks
+    ), entries (user_id, mapped, checked, sent_back, lock, ms, until) AS (
+        SELECT holder_id, 0, 0, 0, lock, ms, unlocked_at FROM locks
+        -- Whoever did any work has a row, also if none of it stands.
+        UNION ALL SELECT actor_id, 0, 0, 0, NULL, 0, NULL FROM work WHERE is_mapping(kind) OR is_verdict(kind)
+        UNION ALL SELECT *, NULL, 0, NULL FROM user_credits(wanted, through)
+        UNION ALL SELECT user_id, -mapped, -checked, -sent_back, NULL, 0, NULL FROM user_credits(wanted, after)
+        WHERE after > 0
     )
     SELECT * FROM (
-        SELECT project, user_id,
-               coalesce(sum(amount) FILTER (WHERE figure = 'mapped'), 0),
-               coalesce(sum(amount) FILTER (WHERE figure = 'checked'), 0),
-               coalesce(sum(amount) FILTER (WHERE figure = 'sent_back'), 0),
-               coalesce(sum(amount) FILTER (WHERE figure = 'LOCKED_FOR_MAPPING'), 0),
-               coalesce(sum(amount) FILTER (WHERE figure = 'LOCKED_FOR_CHECKING'), 0),
+        SELECT project, user_id, sum(mapped), sum(checked), sum(sent_back),
+               coalesce(sum(ms) FILTER (WHERE lock = 'LOCKED_FOR_MAPPING'), 0),
+               coalesce(sum(ms) FILTER (WHERE lock = 'LOCKED_FOR_CHECKING'), 0),
                max(until)
         FROM entries WHERE user_id IS NOT NULL GROUP BY user_id
     ) figures

@@ -38,7 +38,7 @@ class SummaryRow:
     @property
     def has_anything_to_show(self) -> bool:
         tools = self.new_messages is not None or self.new_posts is not None
-        return tools or self.tasks_sent_back + self.tasks_to_check > 0
+        return tools or self.new_notifications + self.tasks_sent_back + self.tasks_to_check > 0
 
 
 async def get_summaries(db: Database, users: Sequence[int]) -> dict[int, list[SummaryRow]]:

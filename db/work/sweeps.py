@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from sqlalchemy import Executable, text, update
+from sqlalchemy import Executable, select, text, update
 
-from db.core.engine import Database, Transaction
+from db.core.engine import Database, Runner, Transaction
 from db.core.locks import share_project
 from db.work.tables import sweep_positions
 
@@ -35,6 +35,10 @@ class Stretch:
     after: int
     through: int
 
+    @property
+    def positions(self) -> range:
+        return range(self.after + 1, self.through + 1)
+
 
 Sweeper: TypeAlias = Callable[[Transaction, Stretch], Awaitable[int]]
 
@@ -62,6 +66,10 @@ async def for_each_project(projects: Iterable[int], work: Callable[[int], Awaita
     if failures:
         raise failures[0]
     return count
+
+
+async def sweep_position(db: Runner, name: str, project: int) -> int:
+    return int(await db.value(select(sweep_positions.c.position).filter_by(project_id=project, sweep=name)) or 0)
 
 
 async def hold_sweep(transaction: Transaction, name: str, project: int) -> int | None:

@@ -9,10 +9,11 @@ from sqlalchemy import text
 import db
 from db.core.task_ids import task_id
 from db.geometry.tiles import Tile
-from db.mapping.bulk import BulkChange, change_all_tasks, revert_user
+from db.mapping.bulk import BulkChange, change_all_tasks
 from db.mapping.history import get_actions, list_project_history, list_task_history, log_position
 from db.mapping.progress import get_progress
 from db.mapping.tasks import get_tasks, list_tasks
+from db.moderation.reverting import revert_user
 from db.reports.exports.files import history_csv, tasks_geojson
 from db.reports.exports.tiles import build_tile
 from tests.bench.figures import linear, within

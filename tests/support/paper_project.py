@@ -50,8 +50,9 @@ class PaperProject:
         task, standing = self.tasks[step.task], self.standing[step.task]
         lock = None
         if step.hold_seconds:
-            since = task.lock.since if task.lock else at
-            lock = Lock(user, since, at + timedelta(seconds=step.hold_seconds))
+            lock = replace(
+                task.lock or Lock(user, at, at, self.position), expires_at=at + timedelta(seconds=step.hold_seconds)
+            )
         if step.undoes:
             standing.pop()
         elif step.kind in ("FINISH", "UNMAPPABLE", "GOOD", "BAD", "SET_STATE"):

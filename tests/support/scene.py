@@ -11,6 +11,7 @@ from db.mapping import bulk
 from db.mapping.history import log_position, read_log
 from db.mapping.progress import get_progress
 from db.mapping.tasks import get_tasks
+from db.moderation.reverting import revert_user
 from db.projects.tables import members, projects
 from tests.support.world import ZOOM, grid_area
 
@@ -58,7 +59,7 @@ class Scene:
             case "ALL":
                 return await bulk.change_all_tasks(*where, bulk.BulkChange(*words), **options)
             case "REVERT":
-                return await bulk.revert_user(*where, self.users[words[0]].id, **options)
+                return await revert_user(*where, self.users[words[0]].id, **options)
             case "MAP_RANDOM":
                 return await db.map_random(*where, **options)
             case "CHECK_RECENT":

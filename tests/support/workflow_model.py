@@ -1,20 +1,38 @@
 """The workflow once more, small and in memory. It shares no code with the product."""
 
-from collections import namedtuple
+from collections import Counter
 from dataclasses import dataclass, field
 
 KINDS = ["MAP", "FINISH", "CHECK", "GOOD", "BAD", "RELEASE", "EXTEND", "UNMAPPABLE", "SPLIT", "UNDO", "COMMENT"]
-Word = namedtuple("Word", "kind by state")
+
+
+@dataclass(eq=False)
+class Word:
+    """An outcome."""
+
+    kind: str | None
+    by: str | None
+    state: str
+    judged: "Word | None" = None
+    undone_by: list = field(default_factory=list)
+    reverted: bool = False
+
+    @property
+    def stands(self):
+        return not (self.reverted or self.undone_by or (self.judged and self.judged.reverted))
 
 
 @dataclass
 class ModelTask:
     depth: int = 0
-    standing: list = field(default_factory=list)
-    """A stack of outcomes, from which UNDO pops."""
+    words: list = field(default_factory=list)
     holder: str | None = None
     overdue: bool = False
     split: bool = False
+
+    @property
+    def standing(self):
+        return [word for word in self.words if word.stands]
 
     @property
     def last(self):
@@ -32,8 +50,8 @@ class ModelTask:
 
     @property
     def mapper(self):
-        last = next((word for word in self.standing[::-1] if word.kind in ("FINISH", "UNMAPPABLE", "RESET")), None)
-        return last.by if last and last.kind != "RESET" else None
+        last = next((word for word in self.standing[::-1] if word.kind in ("FINISH", "UNMAPPABLE", "ALL RESET")), None)
+        return last.by if last and last.kind != "ALL RESET" else None
 
     @property
     def checker(self):
@@ -43,7 +61,10 @@ class ModelTask:
         self.holder, self.overdue = None, False
 
     def settle(self, kind, by, state):
-        self.standing.append(Word(kind, by, state))
+        judged = None
+        if kind in ("GOOD", "BAD", "ALL GOOD", "ALL BAD"):
+            judged = [word for word in self.standing if word.kind in ("FINISH", "UNMAPPABLE", "ALL MAPPED")][-1]
+        self.words.append(Word(kind, by, state, judged))
         self.unlock()
 
 
@@ -80,7 +101,7 @@ class Model:
             case "RELEASE":
                 task.unlock()
             case "UNDO":
-                task.standing.pop()
+                task.last.undone_by.append(user)
             case "SPLIT":
                 task.split = True
                 task.unlock()
@@ -108,21 +129,35 @@ class Model:
                 "BAD": {"TO_CHECK": "TO_MAP", "DONE": "TO_MAP"},
             }[change].get(task.resting)
 
-        return self._set_states(target, resets=change == "RESET")
-
-    def revert(self, user):
-        """For a user who can undo only their own work."""
-
-        def target(task):
-            others = [word.state for word in task.standing if word.by != user]
-            state = others[-1] if others and task.mapper != user else "TO_MAP"
-            stale = state != task.resting or task.holder == user or task.last[:2] == ("GOOD", user)
-            return stale and not task.split and state
-
-        return self._set_states(target)
-
-    def _set_states(self, target, resets=True):
         moves = [(task, state) for task in self.tasks.values() if (state := target(task))]
         for task, state in moves:
-            task.settle("RESET" if resets and state == "TO_MAP" else "SET_STATE", "boss", state)
+            task.settle(f"ALL {change}", "boss", state)
         return len(moves)
+
+    def revert(self, user):
+        changed = 0
+        for task in self.tasks.values():
+            last, resting = task.last, task.resting
+            for word in task.words:
+                word.reverted |= word.by == user
+                word.undone_by = [name for name in word.undone_by if name != user]
+            other_work = task.last is not last and task.resting != "TO_MAP"
+            if not task.split and (task.resting != resting or other_work or task.holder == user):
+                changed += 1
+                task.unlock()
+        return changed
+
+    def credit(self):
+        """How often each user mapped, checked and was sent back."""
+        counts = Counter()
+        for task in self.tasks.values():
+            mapper = None
+            for word in task.standing:
+                if word.kind in ("FINISH", "UNMAPPABLE"):
+                    counts[mapper := word.by, "mapped"] += 1
+                elif word.kind == "ALL RESET":
+                    mapper = None
+                elif word.kind in ("GOOD", "BAD"):
+                    counts[word.by, "checked"] += 1
+                    counts[mapper, "sent_back"] += bool(mapper and word.kind == "BAD")
+        return +counts

@@ -49,7 +49,7 @@ async def set_address(db: Database, user: User, address: str, *, can_send: bool)
         raise Refusal(ErrorCode.WRONG_STATE, cause)
     address = _checked_address(address)
     async with db.transaction() as transaction:
-        # The lock keeps an address from arriving just after the user was anonymised.
+        # One request of a user at a time, or two could both slip under the daily limit.
         locked = select(*USER_COLUMNS).where(users.c.id == user.id).with_for_update(key_share=True)
         require_active(user_from(await transaction.one(locked)))
         if await transaction.row(select(mail_addresses).filter_by(user_id=user.id, address=address, confirmed=True)):

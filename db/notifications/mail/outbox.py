@@ -7,7 +7,9 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, delete, exists, func, select, text, update
 
 from db.core.engine import Database, Runner, among
+from db.core.locks import share_project
 from db.mapping.tables import tasks
+from db.notifications.feedback import tell_again
 from db.notifications.mail.frequencies import DEFAULT_FREQUENCY, EmailFrequency
 from db.notifications.mail.tables import mail_addresses, mail_frequencies, mail_outbox
 from db.notifications.notifications import get_notifications
@@ -35,6 +37,10 @@ _DUE = """
     GROUP BY a.id, period HAVING min(o.queued_at) + period <= now()
 """
 _DUE_RECIPIENTS = text(f"SELECT DISTINCT id, user_id, address, refusals FROM ({_DUE.format(only='true')}) due")
+_ON_ACTIONS = text("""
+    SELECT project_id, array_agg(position) FROM mail_outbox o JOIN notifications n ON n.id = o.notification_id
+    WHERE address_id = :address AND n.kind IN ('VERDICT', 'FLAG') AND position IS NOT NULL GROUP BY project_id
+""")
 _DUE_NOTIFICATIONS = text(f"""
     SELECT n.id, NOT n.read AND NOT n.withdrawn AND EXISTS (
         SELECT FROM project_access(n.user_id) WHERE project_id = n.project_id AND may_take_part
@@ -78,8 +84,13 @@ async def awaiting_digests(db: Runner) -> list[Recipient]:
     return [Recipient(*row) for row in await db.rows(_DUE_RECIPIENTS, usual=DEFAULT_FREQUENCY)]
 
 
-async def take_digest(db: Runner, recipient: Recipient) -> Digest | None:
+async def take_digest(db: Database, recipient: Recipient) -> Digest | None:
     """What is due now. It stays in the outbox, but for what the user has read or may no longer see."""
+    # A mail cannot be taken back, so it does not wait for the sweep to see that a verdict has been undone.
+    for project, positions in await db.rows(_ON_ACTIONS, address=recipient.address_id):
+        async with db.transaction() as transaction:
+            await share_project(transaction, project)
+            await tell_again(transaction, project, positions)
     due = await db.rows(_DUE_NOTIFICATIONS, usual=DEFAULT_FREQUENCY, address=recipient.address_id)
     await _drop(db, among(mail_outbox.c.notification_id, (row.id for row in due if not row.wanted)))
     wanted = [row.id for row in due if row.wanted]

@@ -8,7 +8,6 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from db.access.rights import Rights, require_rights
-from db.accounts.tables import users
 from db.accounts.users import User, require_user
 from db.core.engine import AnyRow, Database, Transaction
 from db.core.errors import ErrorCode, Refusal
@@ -86,8 +85,6 @@ async def _holding_sweep(db: Database, user: User, project: int) -> AsyncIterato
     (await require_rights(db, user.id, project)).require_taking_part()
     async with db.transaction() as transaction:
         await hold_sweep(transaction, SWEEP, project)
-        # Anonymising the user either waits and erases what is written here, or has blocked them by now.
-        await transaction.run(select(users.c.id).filter_by(id=user.id).with_for_update(read=True))
         rights = await require_rights(transaction, user.id, project)
         rights.require_taking_part()
         yield transaction, rights

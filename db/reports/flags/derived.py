@@ -6,8 +6,7 @@ from db.core.derived import Derived, Difference
 from db.core.engine import Transaction
 from db.reports.flags.raising import SWEEP, expected_flags, raise_flags
 from db.reports.flags.tables import flags
-from db.work.sweeps import STRETCH_ACTIONS, Stretch
-from db.work.tables import sweep_positions
+from db.work.sweeps import STRETCH_ACTIONS, Stretch, sweep_position
 
 _EXAMPLES = 3
 
@@ -39,7 +38,7 @@ class _Flags(Derived):
 
 
 async def _swept(transaction: Transaction, project: int) -> list[Stretch]:
-    end = await transaction.value(select(sweep_positions.c.position).filter_by(project_id=project, sweep=SWEEP)) or 0
+    end = await sweep_position(transaction, SWEEP, project)
     return [Stretch(project, after, min(end, after + STRETCH_ACTIONS)) for after in range(0, end, STRETCH_ACTIONS)]
 
 

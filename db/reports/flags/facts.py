@@ -1,24 +1,30 @@
 """What the rules need to know of new actions, from the histories of their tasks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from itertools import groupby
 
 from sqlalchemy import text
 
-from db.core.engine import AnyRow, Runner
+from db.core.engine import AnyRow, Runner, array_text
 from db.mapping.kinds import ActionKind, Trait, has
 from db.mapping.rules import MAX_BATCH
 from db.reports.flags.rules import Facts
 from db.work.sweeps import Stretch
 
-_HISTORIES = text("SELECT * FROM histories_to_flag(:project, :first, :last, :max_batch) ORDER BY task_id, position")
+_HISTORIES = text("""
+    SELECT * FROM histories_to_flag(
+        :project, coalesce(CAST(:tasks AS bigint[]), tasks_acted_on(:project, :after, :through)), :after + 1, :through,
+        :max_batch
+    ) ORDER BY task_id, position
+""")
 
 
-async def read_facts(db: Runner, stretch: Stretch) -> list[Facts]:
-    rows = await db.rows(
-        _HISTORIES, project=stretch.project, first=stretch.after + 1, last=stretch.through, max_batch=MAX_BATCH
-    )
+async def read_facts(db: Runner, stretch: Stretch, tasks: Sequence[int] | None) -> list[Facts]:
+    """Of the stretch's actions on these tasks, or with None on any."""
+    chosen = None if tasks is None else array_text(tasks)
+    rows = await db.rows(_HISTORIES, **asdict(stretch), tasks=chosen, max_batch=MAX_BATCH)
     histories = groupby(rows, lambda row: row.task_id)
     return [facts for _, history in histories for facts in _replay(history)]
 

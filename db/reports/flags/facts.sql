@@ -1,12 +1,14 @@
 -- What the automatic checks need to know of new actions.
 
--- The actions but for remarks, up to `last`, of the tasks that were finished or judged from `first` to `last`.
+-- The actions but for remarks, up to `last`, of those wanted tasks that have an action to judge from `first` on.
+-- A struck action is not judged.
 --
 -- `followed` is the position of the last outcome that stood before the action, if it ends a lock.
 -- `shared_by` is the size of a CHECK's batch, and for a GOOD the verdicts that its batch has had so far.
 -- The actions of one call have one time and commit together, so they count even where they lie past `last`.
-CREATE OR REPLACE FUNCTION histories_to_flag(project integer, first integer, last integer, max_batch integer)
-RETURNS TABLE (
+CREATE OR REPLACE FUNCTION histories_to_flag(
+    project integer, wanted bigint[], first integer, last integer, max_batch integer
+) RETURNS TABLE (
     task_id bigint, "position" integer, kind text, actor_id integer, at timestamptz, expires_at timestamptz,
     judged boolean, followed integer, mapper_id integer, times_sent_back bigint, shared_by bigint
 ) LANGUAGE sql STABLE {{BY_INDEX}} AS $$
@@ -29,9 +31,12 @@ RETURNS TABLE (
                      )
                )
            END)
-    FROM actions a, LATERAL (SELECT is_judged_by_flags(a.kind) AND a.position >= first AS judged) new
-    WHERE NOT is_remark(a.kind) AND a.position + 0 <= last AND a.task_id = ANY (ARRAY(
-        SELECT DISTINCT n.task_id FROM actions n
-        WHERE n.project_id = project AND n.position BETWEEN first AND last AND is_judged_by_flags(n.kind)
-    ))
+    FROM unnest(wanted) task, LATERAL (
+        SELECT ARRAY(
+            SELECT position FROM actions n
+            WHERE task_id = task AND position + 0 BETWEEN first AND last AND is_judged_by_flags(kind)
+              AND NOT EXISTS (SELECT FROM strikes(task, n.position, end_of_time()))
+        ) AS positions OFFSET 0
+    ) new, actions a, LATERAL (SELECT a.position = ANY (new.positions) AS judged) this
+    WHERE cardinality(new.positions) > 0 AND a.task_id = task AND NOT is_remark(a.kind) AND a.position + 0 <= last
 $$;

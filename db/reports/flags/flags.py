@@ -45,8 +45,8 @@ class Flag:
 
 
 # Read from the log, so that an undo closes the flag at once and not with the next sweep.
-_STANDING = func.standing_outcomes(flags.c.task_id, func.end_of_time()).table_valued("position")
-_UNDONE = select(_STANDING).where(_STANDING.c.position == flags.c.position).correlate(flags).scalar_subquery().is_(None)
+_STANDING = func.still_standing(flags.c.task_id, flags.c.position).table_valued("stands")
+_UNDONE = select(_STANDING).correlate(flags).scalar_subquery().is_(None)
 _DISMISSED = flag_dismissals.c.dismissed_by.is_not(None)
 _HAS_STATUS = {
     FlagStatus.OPEN: and_(~_DISMISSED, ~_UNDONE),
@@ -86,7 +86,7 @@ async def dismiss_flags(db: Database, user: User, project: int, rule: FlagRule, 
         await share_project(transaction, project)
         rights = await require_rights(transaction, user.id, project)
         rights.require_taking_part()
-        if not rights.may_check:
+        if not rights.appointed_checker:
             cause = say("dismissing_for_checkers_only", "Only the project's checkers may dismiss flags.")
             raise Refusal(ErrorCode.FORBIDDEN, cause)
         rights.require_not_archived(with_advice=True)

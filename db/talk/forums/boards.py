@@ -13,6 +13,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.text import checked_line
 from db.core.words import say
 from db.synoptic.counts import changing_many_posts
+from db.talk.forums.moderation import approve_unmoderated
 from db.talk.forums.reading import Board, Post, board_from, get_forums, get_topics
 from db.talk.forums.tables import forums, topics
 from db.talk.rights import TalkRights, talking
@@ -65,16 +66,22 @@ async def create_topic(db: Database, user: User, forum: int, title: str) -> Boar
         return board_from(await transaction.one(statement.returning(topics)))
 
 
-async def update_board(db: Database, manager: User, table: Table, id: int, settings: BoardSettings) -> Board:
-    """`table` is that of forums or of topics."""
+async def update_board(
+    db: Database, manager: User, table: Table, id: int, settings: BoardSettings, *, approve_pending: bool = False
+) -> Board:
+    """`table` is that of forums or of topics. Posts that wait for approval go on waiting, unless told otherwise."""
     values = _checked(settings)
     async with writing_in(db, manager, _GETTERS[table], id) as (transaction, rights, board):
         rights.require_manager()
         rights.require_not_archived()
-        if not values:
-            return board
-        async with changing_many_posts(transaction, board.project) if "roles" in values else nullcontext():
-            return board_from(await transaction.one(update(table).filter_by(id=id).values(values).returning(table)))
+        if values:
+            async with changing_many_posts(transaction, board.project) if "roles" in values else nullcontext():
+                board = board_from(
+                    await transaction.one(update(table).filter_by(id=id).values(values).returning(table))
+                )
+        if approve_pending:
+            await approve_unmoderated(transaction, board)
+        return board
 
 
 async def delete_board(db: Database, manager: User, table: Table, id: int) -> Board:

@@ -14,10 +14,9 @@ from db.core.words import say
 from db.synoptic.counts import changing_many_posts, changing_post, count_new_post
 from db.talk.forums.boards import require_unlocked, writing_in
 from db.talk.forums.reading import Board, Post, PostStatus, get_forums, get_posts, get_topics, post_from
-from db.talk.forums.tables import posts, topics
+from db.talk.forums.tables import FROM_NOW, posts, topics
 from db.talk.rights import TalkRights
 
-_FROM_NOW: Any = literal_column("tstzmultirange(tstzrange(clock_timestamp(), NULL))")
 _NEVER: Any = literal_column("tstzmultirange()")
 
 # The row may still be for an audience that the user has left, and stays right for that one.
@@ -57,7 +56,7 @@ async def create_post(
             author_id=author.id,
             body=body,
             status=status,
-            shown=_FROM_NOW if status is PostStatus.APPROVED else _NEVER,
+            shown=FROM_NOW if status is PostStatus.APPROVED else _NEVER,
             mentions_due="@" in body,
         )
         post = post_from(await transaction.one(statement.returning(posts)))
@@ -126,7 +125,7 @@ async def _status_of_new_text(transaction: Transaction, author: User, rights: Ta
 
 
 async def _change(transaction: Transaction, post: Post, status: PostStatus, **values: object) -> Post:
-    shown = posts.c.shown.op("+" if status is PostStatus.APPROVED else "-")(_FROM_NOW)
+    shown = posts.c.shown.op("+" if status is PostStatus.APPROVED else "-")(FROM_NOW)
     statement = update(posts).filter_by(id=post.id).values(status=status, shown=shown, **values)
     same_counts = (status is PostStatus.APPROVED) == (post.status is PostStatus.APPROVED)
     async with nullcontext() if same_counts else changing_post(transaction, post.project, post.id):

@@ -1,4 +1,17 @@
-from sqlalchemy import ARRAY, Boolean, Column, DateTime, Integer, Table, Text, column, table
+from typing import Any
+
+from sqlalchemy import (
+    ARRAY,
+    Boolean,
+    Column,
+    DateTime,
+    Integer,
+    Table,
+    Text,
+    column,
+    literal_column,
+    table,
+)
 from sqlalchemy.dialects.postgresql import INT4MULTIRANGE, TSTZMULTIRANGE
 
 from db.core.engine import metadata
@@ -52,3 +65,6 @@ member_posts = table(
     "member_posts",
     *map(column, ("user_id", "project_id", "audience", "forum_id", "topic_id", "post_id", "number", "is_new")),
 )
+
+
+FROM_NOW: Any = literal_column("tstzmultirange(tstzrange(clock_timestamp(), NULL))")

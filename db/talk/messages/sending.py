@@ -22,7 +22,7 @@ _DELIVER = text("""
         SELECT id FROM (
             SELECT unnest(CAST(:to AS integer[]))
             UNION
-            SELECT user_id FROM members
+            SELECT user_id FROM memberships
             WHERE project_id = :project AND user_id <> :sender AND (:to_all OR role = ANY (CAST(:roles AS text[])))
         ) named (id)
         WHERE (SELECT true FROM talk_access(id) WHERE project_id = :project)

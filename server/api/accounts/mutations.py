@@ -4,8 +4,8 @@ import strawberry
 
 from db.accounts import tokens, users
 from db.accounts.sign_in import invite
-from db.moderation.blocking import block_user
 from db.moderation.erasing import anonymise_user
+from db.moderation.site_rights import appoint_admin, block_user
 from server.api.accounts.types import User, user_number
 from server.api.core import ids
 from server.api.core.context import Info
@@ -70,8 +70,8 @@ class AccountMutations:
 
     @mutation
     async def appoint_admin(self, info: Info, user: strawberry.ID, admin: bool = True) -> UserPayload:
-        """Admins only. Makes someone else an admin, or no longer one."""
-        changed = await users.appoint_admin(info.context.db, info.context.user, user_number(user), admin)
+        """Admins only. Makes someone else an admin, or no longer one. Locks that they may no longer hold end."""
+        changed = await appoint_admin(info.context.db, info.context.user, user_number(user), admin)
         return UserPayload(user=User.of(changed))
 
     @mutation

@@ -61,7 +61,23 @@ class WorkflowMutations:
     mark_unmappable = _with_text(workflow.unmappable, "Ends your mapping lock: cloud, say, or no imagery.")
     mark_good = _with_text(workflow.good, "Ends your checking lock and accepts the work.")
     mark_bad = _with_text(workflow.bad, "Ends your checking lock and sends the task back to be mapped again.")
-    release_task = _with_text(workflow.release, "Gives up your lock. A manager may release anyone's.")
+
+    @mutation
+    async def release_task(
+        self,
+        info: Info,
+        project: int,
+        task: int,
+        text: str | None = None,
+        key: str | None = None,
+        position: int | None = None,
+    ) -> TaskPayload:
+        """
+        Gives up your lock. A manager may release anyone's. With `position`, only the lock that this action took.
+        A manager who has lost their own lock on the task must give it.
+        """
+        db, user = info.context.db, info.context.user
+        return await _one(workflow.release(db, user, project, task, text, position=position, key=key))
 
     @mutation
     async def map_random(self, info: Info, project: int, key: str | None = None) -> TaskPayload:

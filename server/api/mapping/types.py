@@ -13,7 +13,7 @@ from db.mapping.states import TaskState
 from db.mapping.tasks import get_children, get_shapes
 from server.api.accounts.types import User, load_optional_user, load_user
 from server.api.core.context import Info
-from server.api.core.declare import doc, field, object_type, priced
+from server.api.core.declare import copied, doc, field, object_type, priced
 from server.api.core.ids import Node
 from server.api.core.links import ProjectLink, load_project, load_task
 from server.api.core.markdown import html_field, rendered
@@ -30,6 +30,7 @@ class Lock:
     """One user's exclusive hold on a task."""
 
     holder_id: strawberry.Private[int]
+    position: int = doc("Of the action that took it. For `releaseTask`.")
     since: datetime = doc("When it was taken.")
     expires_at: datetime = doc("From then on it blocks nobody.")
 
@@ -126,11 +127,11 @@ class Task(TaskReports, TaskFlags, TaskLocations, TaskEditors, Node, id_kind="Ta
     def lock(self) -> Lock | None:
         """Null unless it is locked."""
         lock = self.record.lock
-        return None if lock is None else Lock(holder_id=lock.holder, since=lock.since, expires_at=lock.expires_at)
+        return None if lock is None else copied(Lock, lock, holder_id=lock.holder)
 
     @field
     async def mapped_by(self, info: Info) -> User | None:
-        """Who last finished it or marked it unmappable. That stays when it is sent back, and goes on an undo."""
+        """Who last finished it or marked it unmappable. That stays when it is sent back, until a reset."""
         return await load_optional_user(info, self.record.mapped_by)
 
     @field

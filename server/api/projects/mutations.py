@@ -10,6 +10,7 @@ from db.geometry.tasks.layout import Layout
 from db.mapping import bulk
 from db.mapping.bulk import BulkChange
 from db.moderation.erasing import redact_action
+from db.moderation.reverting import revert_user
 from db.projects import edit
 from db.projects.create import create_project, require_creator
 from db.projects.settings import DEFAULT_LOCK_SECONDS, ProjectSettings
@@ -109,8 +110,8 @@ class ProjectMutations:
 
     @mutation
     async def revert_user(self, info: Info, project: int, user: strawberry.ID, key: str | None = None) -> BulkPayload:
-        """Managers only. What the user mapped is to be mapped again, and their verdicts and undos are set aside."""
-        changed = await bulk.revert_user(info.context.db, info.context.user, project, user_number(user), key=key)
+        """Managers only. Strikes the user's outcomes and undos so far, and the verdicts on what they mapped."""
+        changed = await revert_user(info.context.db, info.context.user, project, user_number(user), key=key)
         return BulkPayload(project=await find_project(info, project), changed=changed)
 
     @mutation

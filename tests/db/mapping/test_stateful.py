@@ -9,7 +9,7 @@ from itertools import cycle
 
 import pytest
 import shapely
-from hypothesis import note, seed, settings
+from hypothesis import Phase, note, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from shapely.geometry import shape
@@ -21,13 +21,14 @@ from db.core.task_ids import task_id
 from db.mapping import rules
 from db.mapping.situation import get_participants
 from db.mapping.tasks import get_children, get_shapes, get_tasks
+from db.reports.statistics import get_own_effort
 from tests.support.scene import new_scene
 from tests.support.workflow_model import KINDS, Model
-from tests.support.world import grid_area
+from tests.support.world import grid_area, run_jobs
 
 USERS = ["ann", "bob", "cy", "boss"]
 TASKS = 3
-WEIGHTS = {"work": 12, "anything": 3, "pick": 3, "batch": 3, "run_out": 2, "change_all": 1, "revert": 1}
+WEIGHTS = {"work": 12, "anything": 3, "pick": 3, "batch": 3, "run_out": 2, "change_all": 1, "revert": 2, "sweep": 2}
 LESS_OFTEN = {"COMMENT": 0.1, "EXTEND": 0.4, "RELEASE": 0.4, "SPLIT": 0.3, "MAP": 0.6}
 
 
@@ -92,20 +93,32 @@ class Workflow(RuleBasedStateMachine):
         assert self.attempt(f"boss ALL {change}") == self.model.change_all(change)
 
     def revert(self, random):
-        user = random.choice(["ann", "bob"])
+        user = random.choice(USERS)
         assert self.attempt(f"boss REVERT {user}") == self.model.revert(user)
+
+    def sweep(self, _):
+        self.run(self.compare_credit())
+
+    async def compare_credit(self):
+        await run_jobs(self.database, "cache_builder", "data_cleaner", "notify_verifications_and_comments")
+        efforts = {name: await get_own_effort(self.database, user.id) for name, user in self.scene.users.items()}
+        found = {
+            (name, part): getattr(efforts[name], part) for name in USERS for part in ("mapped", "checked", "sent_back")
+        }
+        assert +Counter(found) == self.model.credit()
 
     def request(self, user, words, moves):
         allowed = all(self.model.allows(user, *move) for move in moves)
         self.model.expire_met(user, [number for _, number in moves])
-        assert bool(self.attempt(f"{user} {words}")) == allowed
+        lock = self.run(self.scene.task(moves[0][1])).lock if moves[0][0] == "RELEASE" else None
+        assert bool(self.attempt(f"{user} {words}", **{"position": lock.position} if lock else {})) == allowed
         for move in moves if allowed else ():
             self.model.apply(user, *move)
 
-    def attempt(self, request):
+    def attempt(self, request, **options):
         note(request)
         with suppress(db.Refusal):
-            return self.run(self.scene.play(request))
+            return self.run(self.scene.play(request, **options))
         return None
 
     @invariant()
@@ -151,6 +164,8 @@ class Workflow(RuleBasedStateMachine):
 
     async def look_back(self):
         assert await verify_project(self.database, self.scene.project) == []
+        await self.compare_credit()
+        assert await verify_project(self.database, self.scene.project) == []
         for moment, states in self.past.items():
             assert await self.scene.states(moment) == states
         if self.past:
@@ -171,7 +186,9 @@ def test_random_workflows(database_url):
         database = db.Database(database_url, pool_size=1)
         try:
             machine = seed(1)(lambda: Workflow(runner.run, database, seen))
-            run_state_machine_as_test(machine, settings=settings(max_examples=8, stateful_step_count=60))
+            # Shrinking would replay whole histories for minutes.
+            quick = settings(max_examples=8, stateful_step_count=60, phases=[Phase.generate])
+            run_state_machine_as_test(machine, settings=quick)
             assert runner.run(verify(database)) == []
         finally:
             runner.run(database.close())

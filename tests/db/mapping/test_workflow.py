@@ -8,12 +8,14 @@ import shapely
 from sqlalchemy import insert
 
 import db
+from db.access.rights import Role
 from db.accounts.users import change_user
 from db.core.text import MAX_COMMENT
 from db.geometry.spatial import as_geometry
 from db.mapping import rules
 from db.mapping.situation import get_participants
 from db.mapping.tasks import get_shapes
+from db.projects.members import add_member
 from db.projects.tables import project_blocks
 from tests.support.scene import mapped
 from tests.support.workflow_cases import ACCEPTED, CLOUDY, CONFIRMED, DONE, FINISHED, MAPPING, REFUSED, SENT_BACK, SPLIT
@@ -104,6 +106,7 @@ async def test_refused_by_the_project(scene, settings, when, code):
 
 async def test_members_work_in_a_restricted_private_project(scene):
     await scene.play(FINISHED)
+    await add_member(scene.database, scene.users["boss"], scene.project, scene.users["ann"].id, Role.MAPPER)
     await scene.configure(private=True, restrict_mapping=True, restrict_checking=True)
     await scene.play("ann MAP 2, cy CHECK")
     assert (await scene.states())[:2] == ["LOCKED_FOR_CHECKING", "LOCKED_FOR_MAPPING"]

@@ -13,8 +13,8 @@ from db.access.rights import Role
 from db.admin.verify import repair_project, verify
 from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE
-from db.moderation.blocking import block_user
 from db.moderation.erasing import anonymise_user
+from db.moderation.site_rights import block_user
 from db.notifications.notifications import Notice, NotificationKind, list_notifications, mark_notifications, notify
 from db.projects.members import add_member, remove_member
 from db.synoptic.counts import mend_project

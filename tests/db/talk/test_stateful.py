@@ -14,7 +14,7 @@ import db
 from db.access.rights import Role
 from db.admin.verify import verify
 from db.core.paging import MAX_PAGE
-from db.moderation.blocking import block_user
+from db.moderation.site_rights import block_user
 from db.notifications.notifications import Notice, NotificationKind, list_notifications, mark_notifications, notify
 from db.projects.edit import delete_project, update_project
 from db.projects.members import add_member, block_from_project, remove_member

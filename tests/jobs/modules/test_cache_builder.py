@@ -11,7 +11,7 @@ from sqlalchemy import select, text
 from db import Refusal
 from db.admin.verify import repair_project, verify
 from db.core.task_ids import task_id
-from db.mapping.tables import actions
+from db.mapping.tables import actions, struck_actions
 from db.moderation.erasing import anonymise_user
 from db.reports import building
 from db.reports.tables import day_reports, report_removals, task_reports, user_reports
@@ -105,10 +105,8 @@ async def test_counts_follow_the_outcomes_that_stand(scene):
             {1: (1, 1, 1), "ann": (1, 0, 1), "bob": (0, 1, 0), "cy": (0, 0, 0)},
         ),
         ("ann MAP, ann UNMAPPABLE, bob CHECK, bob GOOD", {1: (1, 1, 0), "ann": (1, 0, 0), "bob": (0, 1, 0)}),
-        (
-            f"{mapped(1)}, boss ALL MAPPED, boss ALL GOOD, boss ALL BAD, boss REVERT ann",
-            {1: (1, 1, 0), "ann": (1, 0, 0)},
-        ),
+        (f"{mapped(1)}, boss ALL MAPPED, boss ALL GOOD, boss ALL BAD", {1: (1, 1, 0), "ann": (1, 0, 0)}),
+        (f"{SENT_BACK}, boss REVERT ann", {1: (0, 0, 0), "ann": (0, 0, 0), "bob": (0, 0, 0)}),
         (
             f"{mapped(1)}, bob CHECK, bob SPLIT, {mapped(5, by='cy')}",
             {1: (1, 1, 0), 5: (1, 1, 0), "ann": (1, 0, 0), "bob": (0, 0, 0), "cy": (1, 0, 0)},
@@ -183,16 +181,19 @@ async def random_request(scene, rng):
 
 
 async def replayed_counts(scene):
-    """The counts by another road: each task's outcomes as a stack."""
-    stacks, totals = defaultdict(list), defaultdict(Counter)
+    """The counts by another road. tests/db/moderation/test_reverting.py shows that the right actions are struck."""
+    standing, totals = defaultdict(dict), defaultdict(Counter)
+    struck = await scene.database.values(select(struck_actions.c.position))
     for action in await scene.database.rows(select(actions).filter_by(project_id=scene.project).order_by("position")):
+        if action.position in struck:
+            continue
         if action.kind == "UNDO":
-            stacks[action.task_number].pop()
-        elif action.kind in ("FINISH", "UNMAPPABLE", "GOOD", "BAD", "SET_STATE"):
-            stacks[action.task_number].append((action.kind, scene.name(action.actor_id)))
-    for number, stack in stacks.items():
+            standing[action.task_number].pop(action.undoes, None)
+        elif action.kind in ("FINISH", "UNMAPPABLE", "GOOD", "BAD"):
+            standing[action.task_number][action.position] = action.kind, scene.name(action.actor_id)
+    for number, outcomes in standing.items():
         mappers = []
-        for kind, name in stack:
+        for kind, name in outcomes.values():
             if kind in ("FINISH", "UNMAPPABLE"):
                 mappers.append(name)
                 totals[name][0] += 1

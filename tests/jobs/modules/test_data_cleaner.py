@@ -6,10 +6,12 @@ import pytest
 from sqlalchemy import text
 
 from db import Refusal
+from db.access.rights import Role
 from db.admin.verify import repair_project, verify_project
 from db.core.errors import ErrorCode
 from db.mapping.history import log_position
 from db.projects.edit import delete_project
+from db.projects.members import add_member
 from db.reports.flags.derived import DERIVED
 from db.reports.flags.flags import FlagStatus, dismiss_flags, list_project_flags
 from db.reports.flags.raising import SWEEP, raise_flags
@@ -150,6 +152,10 @@ async def test_a_setting_applies_from_the_next_action_however_late_the_sweep(sce
 async def test_who_dismisses(scene):
     await scene.play(f"{mapped(1)}, bob CHECK, bob GOOD, {mapped(2, by='boss')}, {mapped(3, by='bob')}")
     await swept(scene)
+    with refused(ErrorCode.FORBIDDEN):
+        await dismiss(scene, "ann", FINISH, 8)
+    for name in ("ann", "bob"):
+        await add_member(scene.database, scene.users["boss"], scene.project, scene.users[name].id, Role.CHECKER)
     for name, rule, positions in (("ann", FINISH, [2]), ("ann", APPROVAL, [4]), ("bob", APPROVAL, [4])):
         with refused(ErrorCode.OWN_WORK):
             await dismiss(scene, name, rule, *positions)
@@ -164,9 +170,6 @@ async def test_who_dismisses(scene):
     first = await dismiss(scene, "bob", FINISH, 2, 2)
     assert await dismiss(scene, "cy", FINISH, 2) == first
     await dismiss(scene, "boss", FINISH, 6)
-    await scene.configure(restrict_checking=True)
-    with refused(ErrorCode.FORBIDDEN):
-        await dismiss(scene, "ann", FINISH, 8)
     await dismiss(scene, "cy", APPROVAL, 4)
     await scene.configure(status="ARCHIVED")
     for change in (dismiss(scene, "boss", FINISH, 8), configure(scene, FINISH, threshold=1)):
@@ -272,6 +275,9 @@ async def test_flags_in_the_api(site):
     assert rest["flags"]["nodes"] == [oldest | {"status": "OPEN", "dismissedBy": None}]
 
     dismissal = "dismissFlags(project: 1, rule: FAST_FINISH, positions: [2])"
+    assert await bob.refusal(dismissal) == "FORBIDDEN"
+    for checker in (ann, bob):
+        await admin.do(f'addMember(project: 1, user: "{checker.id}", role: CHECKER)')
     assert await ann.refusal(dismissal) == "OWN_WORK"
     assert await site.anonymous.refusal(dismissal) == "UNAUTHENTICATED"
     assert await bob.do(dismissal, "flags { status }") == {"flags": [{"status": "DISMISSED"}]}
@@ -290,6 +296,7 @@ async def test_flags_in_the_api(site):
     assert [task["flags"]["nodes"] for task in tasks] == [[], [], [{"position": 6}], []]
     assert sum("flag_dismissals" in statement for statement in statements) == 1
 
+    await admin.do(f'removeMember(project: 1, user: "{bob.id}")')
     await admin.do("updateProject(project: 1, changes: {private: true})")
     for call in (dismissal, "setFlagRule(project: 1, rule: FAST_FINISH, enabled: false)"):
         hidden = await bob.attempt(call)

@@ -23,8 +23,10 @@ from db.notifications.notifications import Notice, mark_notifications, notify
 from jobs.runner import Jobs
 from jobs.settings import JobSettings
 from server.settings import load_settings
+from tests.support.scene import Scene as Workflow
+from tests.support.scene import mapped
 from tests.support.servers import running_site
-from tests.support.world import new_project, new_users, refused
+from tests.support.world import new_project, new_users, refused, run_jobs
 
 SITE = "https://maps.example.org"
 AUTHORITY = trustme.CA()
@@ -289,6 +291,16 @@ async def test_what_is_read_or_hidden_is_left_out_and_a_late_commit_is_not(scene
         assert await scene.phrases() == [["prompt"]]
     assert await scene.phrases() == [["late"]]
     assert await scene.waiting() == 0
+
+
+async def test_a_verdict_that_was_undone_is_not_sent_even_before_the_sweep_sees_the_undo(scene):
+    people = {"ann": await scene.subscriber("ann"), "bob": await ensure_user(scene.database, "bob")}
+    work = Workflow(scene.database, scene.project, people)
+    await work.play(f"{mapped(1, 2)}, bob CHECK 1, bob BAD 1, bob CHECK 2, bob BAD 2")
+    await run_jobs(scene.database, "notify_verifications_and_comments")
+    await work.play("bob UNDO 1")
+    (mail,) = await scene.sent()
+    assert re.findall("^- (.*[.])", body(mail), re.M) == ["bob sent back task 2."]
 
 
 async def test_a_digest_is_bounded_and_names_stay_text(scene):

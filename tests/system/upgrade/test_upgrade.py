@@ -147,6 +147,7 @@ def test_this_version_opens_it(way, release, cluster_url, database_url):
         check_unfinished_work(api)
         check_links(api, release.links)
         check_new_work(api)
+        check_members(api)
         THIS_VERSION.run(url, "verify")
 
 
@@ -236,3 +237,15 @@ def check_new_work(api):
     (told,) = told_by_jobs(api, "ana")
     assert "An automatic check flagged task 2. Sent back 4 times. The threshold is 3." in told
     assert "bo approved task 8, and sent back task 9." in told
+
+
+def check_members(api):
+    """Those who only joined by working are told apart from those who were given a role."""
+    query = f"{{ project(number: {FLOOD}) {{ members {{ nodes {{ user {{ name }} }} }} }} }}"
+
+    def names():
+        return {member["user"]["name"] for member in api.ask("admin", query)["project"]["members"]["nodes"]}
+
+    assert "Zoë Li" in names()
+    api.do("admin", "updateProject", project=FLOOD, changes={"private": True})
+    assert names() == {"admin", "ana", "bo", "cy"}

@@ -48,7 +48,7 @@ class MemberMutations:
     async def request_to_join(
         self, info: Info, project: int, role: Role = Role.MAPPER, text: str = ""
     ) -> JoinRequestPayload:
-        """Asks the managers to make you a mapper or a checker. Asking again changes the pending request."""
+        """Asks the managers to make you a mapper or a checker. Asking for another role replaces the request."""
         request = await joining.request_to_join(info.context.db, info.context.user, project, role, text)
         return JoinRequestPayload(request=JoinRequest.of(request))
 

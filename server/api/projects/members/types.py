@@ -20,7 +20,7 @@ class Member:
     """Someone who belongs to a project."""
 
     user: User = doc("Who it is.")
-    role: Role | None = doc("Null for someone who joined by checking while mapping was restricted.")
+    role: Role | None = doc("Null for someone who only joined by working, while mapping is restricted.")
     joined_at: datetime = doc("When they joined.")
 
     @classmethod

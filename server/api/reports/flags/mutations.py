@@ -27,7 +27,7 @@ class FlagRulePayload(Payload):
 class FlagMutations:
     @mutation
     async def dismiss_flags(self, info: Info, project: int, rule: FlagRule, positions: list[int]) -> FlagsPayload:
-        """For those who may check. Only managers dismiss flags on their own work. Up to 100, and all or none."""
+        """For appointed checkers and managers. Only managers dismiss those on own work. Up to 100, all or none."""
         dismissed = await flags.dismiss_flags(info.context.db, info.context.user, project, rule, positions)
         return FlagsPayload(flags=[Flag.of(flag) for flag in dismissed])
 

@@ -75,10 +75,18 @@ class ForumMutations:
         return ForumPayload(forum=Forum.of(forum))
 
     @mutation
-    async def update_forum(self, info: Info, forum: strawberry.ID, changes: BoardChanges) -> ForumPayload:
-        """Managers only."""
+    async def update_forum(
+        self, info: Info, forum: strawberry.ID, changes: BoardChanges, approve_pending: bool = False
+    ) -> ForumPayload:
+        """Managers only. `approvePending` also approves its waiting posts, where nothing is moderated any more."""
         db, user, settings = info.context.db, info.context.user, cast(BoardSettings, given(changes))
-        return ForumPayload(forum=Forum.of(await boards.update_board(db, user, tables.forums, _forum(forum), settings)))
+        return ForumPayload(
+            forum=Forum.of(
+                await boards.update_board(
+                    db, user, tables.forums, _forum(forum), settings, approve_pending=approve_pending
+                )
+            )
+        )
 
     @mutation
     async def delete_forum(self, info: Info, forum: strawberry.ID) -> ForumPayload:
@@ -93,10 +101,18 @@ class ForumMutations:
         return TopicPayload(topic=Topic.of(topic))
 
     @mutation
-    async def update_topic(self, info: Info, topic: strawberry.ID, changes: BoardChanges) -> TopicPayload:
-        """Managers only."""
+    async def update_topic(
+        self, info: Info, topic: strawberry.ID, changes: BoardChanges, approve_pending: bool = False
+    ) -> TopicPayload:
+        """Managers only. `approvePending` also approves its waiting posts, where nothing is moderated any more."""
         db, user, settings = info.context.db, info.context.user, cast(BoardSettings, given(changes))
-        return TopicPayload(topic=Topic.of(await boards.update_board(db, user, tables.topics, _topic(topic), settings)))
+        return TopicPayload(
+            topic=Topic.of(
+                await boards.update_board(
+                    db, user, tables.topics, _topic(topic), settings, approve_pending=approve_pending
+                )
+            )
+        )
 
     @mutation
     async def delete_topic(self, info: Info, topic: strawberry.ID) -> TopicPayload:

@@ -9,7 +9,7 @@ export const TASK = `query ($project: Int!, $task: Int!) {
   project(number: $project) {
     task(number: $task) {
       number state geometry allowedActions instructionsHtml
-      lock { holder { id name } expiresAt }
+      lock { position holder { id name } expiresAt }
       idUrl rapidUrl josmUrls imageryTemplate
       flags { nodes { position rule reason } }
     }
@@ -23,6 +23,7 @@ const HISTORY = `query ($project: Int!, $task: Int!, $after: String) {
 
 const PLAIN = { project: "Int!", task: "Int!", key: "String" };
 const WITH_TEXT = { ...PLAIN, text: "String" };
+const ON_A_LOCK = { ...WITH_TEXT, position: "Int" };
 /** For each kind of action: how a history words it, its button, and the mutation behind that. */
 const ACTIONS = {
   MAP: { past: "began mapping", button: "Map this task", mutation: "mapTask", types: PLAIN, primary: true },
@@ -36,7 +37,7 @@ const ACTIONS = {
   },
   GOOD: { past: "marked it good", button: "Mark good", mutation: "markGood", types: WITH_TEXT, primary: true },
   BAD: { past: "sent it back", button: "Mark bad", mutation: "markBad", types: WITH_TEXT },
-  RELEASE: { past: "released the lock", button: "Release", mutation: "releaseTask", types: WITH_TEXT },
+  RELEASE: { past: "released the lock", button: "Release", mutation: "releaseTask", types: ON_A_LOCK },
   EXTEND: { past: "extended the lock", button: "Extend", mutation: "extendLock", types: PLAIN },
   UNMAPPABLE: { past: "marked it unmappable", button: "Unmappable", mutation: "markUnmappable", types: WITH_TEXT },
   SPLIT: { past: "split it", button: "Split", mutation: "splitTask", types: PLAIN },
@@ -80,7 +81,7 @@ function Buttons({ project, task, changed }) {
   const [text, setText] = useState("");
   const act = async (kind) => {
     const { mutation, types } = ACTIONS[kind];
-    const values = { project, task: task.number, tasks: [task.number], text };
+    const values = { project, task: task.number, tasks: [task.number], text, position: task.lock?.position };
     if (text && !types.text) await mutate("commentOnTask", ACTIONS.COMMENT.types, values);
     const result = await mutate(mutation, types, values, kind === "SPLIT" ? "tasks { number }" : "").finally(changed);
     setText("");

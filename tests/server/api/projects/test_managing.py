@@ -122,7 +122,6 @@ async def test_erased_texts_and_names_are_gone_and_the_log_stays(site, admin):
         await user.do('finishTask(project: 1, task: 1, text: "Abuse", key: "k")')
         await keeping_the_feed_warm.data()
         await user.do("mapTask(project: 1, task: 2)")
-        before = await admin(STATE)
         assert await user.refusal("redactAction(project: 1, position: 2)") == "FORBIDDEN"
         assert await user.refusal(f'anonymiseUser(user: "{admin.id}")') == "FORBIDDEN"
         assert await admin.refusal("redactAction(project: 1, position: 9)") == "NOT_FOUND"
@@ -131,7 +130,8 @@ async def test_erased_texts_and_names_are_gone_and_the_log_stays(site, admin):
         async with admin.subscribe(query) as opened:
             first = (await opened.data())["taskChanges"]["actions"][0]
     assert first == {"text": None, "by": {"name": f"Anonymous {user.user.id}"}}
-    assert await admin(STATE) == before
+    # The one new action released their lock.
+    assert (await admin(STATE))["project"]["taskStates"] == {"packed": "2000", "position": 4}
     assert "Abuse" not in str(await project_rows(site.database))
     assert await admin('{ users(search: "Rosalind") { totalCount } }') == {"users": {"totalCount": 0}}
     assert (await user.post(STATE)).status_code == 401

@@ -40,7 +40,7 @@ async def test_joining_by_checking_does_not_open_restricted_mapping(site, admin)
     await stranger.do("markGood(project: 1, task: 1)")
     assert await stranger.refusal("mapRandom(project: 1)") == "FORBIDDEN"
     members = (await admin("{ project(number: 1) { members { nodes { role } } } }"))["project"]["members"]["nodes"]
-    assert [each["role"] for each in members] == ["MANAGER", "MAPPER", None]
+    assert [each["role"] for each in members] == ["MANAGER", None, None]
     assert (await stranger("{ viewer { projects { totalCount } } }"))["viewer"]["projects"] == {"totalCount": 1}
 
 
