@@ -262,6 +262,8 @@ class Filling:
         do("cy", "dismissFlags", project=FLOOD, rule="FAST_FINISH", positions=[2])
         do("cy", "redactAction", project=FLOOD, position=self.rude)
         do("ana", "markNotifications", project=BATCHES)
+        # Unread, they would give this project a row in the summary, which the release wrongly left out.
+        do("ana", "markNotifications", project=ARCHIVED)
         do("bo", "setPublicStatistics", public=False)
         do("ana", "orderProjects", projects=[BATCHES, FLOOD])
         do("ana", "hideInSynoptic", project=PRIVATE, hidden=True)
