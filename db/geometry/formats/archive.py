@@ -14,6 +14,8 @@ from db.geometry.area import invalid_area, oversized_area, shown
 MAX_ENTRIES = 10_000
 MAX_UNPACKED_BYTES = 250 * 2**20
 
+# The letters alone could be the title of a text file, such as Pakistan's code.
+ZIP = (b"PK\x03", b"PK\x05", b"PK\x07", b"PK00")
 ARCHIVES = (".zip", ".kmz", ".7z", ".rar", ".tar", ".gz", ".tgz")
 
 

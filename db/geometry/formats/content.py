@@ -6,7 +6,7 @@ from functools import partial
 
 from db.core.words import say
 from db.geometry.area import Area, invalid_area, shown
-from db.geometry.formats.archive import Archive
+from db.geometry.formats.archive import ZIP, Archive
 from db.geometry.formats.esri import esri_layer, is_esri
 from db.geometry.formats.flatgeobuf import FLATGEOBUF, flatgeobuf_layer
 from db.geometry.formats.geojson import Reader, parse_json
@@ -26,7 +26,18 @@ LEADING = b" \t\r\n\x1e\x00\xef\xbb\xbf\xfe\xff"
 
 # Beside one of these, a .json is taken for metadata.
 MAIN_SUFFIXES = (".shp", ".kml", ".gpkg", ".geojson")
-SUFFIXES = (*MAIN_SUFFIXES, ".geojsonl", ".geojsons", ".geojsonseq", ".topojson", ".fgb", ".osm", ".gpx", ".poly")
+SUFFIXES = (
+    *MAIN_SUFFIXES,
+    ".geojsonl",
+    ".geojsons",
+    ".geojsonseq",
+    ".topojson",
+    ".esrijson",
+    ".fgb",
+    ".osm",
+    ".gpx",
+    ".poly",
+)
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
@@ -34,7 +45,7 @@ def read_content(name: str | None, content: object, layer: str | None = None) ->
     """A file's name and bytes, or no name and GeoJSON."""
     if name is None or not isinstance(content, bytes):
         layers = [NamedLayer("", None, lambda reader: reader.read(content))]
-    elif content.startswith(b"PK"):
+    elif content.startswith(ZIP):
         layers = _archive_layers(Archive(content), layer)
     else:
         layers = _file_layers(name, content, packed=False)

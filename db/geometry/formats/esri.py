@@ -1,6 +1,7 @@
 """Esri JSON: a feature set, a feature or a geometry. GDAL gets a new document with only the rings."""
 
 import json
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -13,6 +14,7 @@ from db.geometry.formats.ogr import Layer, read_layer
 
 # Lower numbers are EPSG's.
 _FIRST_ESRI_CODE = 32_768
+_CODE = re.compile(r"([0-9]{1,9})(\.0)?")
 
 
 def is_esri(document: dict[str, Any]) -> bool:
@@ -62,12 +64,14 @@ def esri_layer(document: dict[str, Any]) -> Layer:
 
 
 def _system(reference: object) -> str | None:
+    if isinstance(reference, dict):
+        reference = {key: value for key, value in reference.items() if value is not None} or None
     match reference:
-        case {"latestWkid": int(code)} | {"wkid": int(code)}:
-            return f"{'EPSG' if code < _FIRST_ESRI_CODE else 'ESRI'}:{code}"
+        case {"latestWkid": code} | {"wkid": code} if number := _CODE.fullmatch(str(code)):
+            return f"{'EPSG' if int(number[1]) < _FIRST_ESRI_CODE else 'ESRI'}:{number[1]}"
         case {"wkt2": str(definition)} | {"wkt": str(definition)}:
             return definition
-        case None | {"wkid": None}:
+        case None:
             return None
     raise invalid_area(
         say("esri_system_unnamed", 'The "spatialReference" needs a "wkid" or "wkt": {value}.', value=shown(reference))

@@ -20,6 +20,7 @@ from db.geometry.meridian import Ring
 
 # OpenStreetMap's own limit, beyond which GDAL drops a way.
 MAX_WAY_NODES = 2_000
+OUTLINE_ROLES = ("outer", "inner", "exclave", "enclave", "")
 
 
 def osm_layers(root: Element) -> Sources:
@@ -118,7 +119,7 @@ def _by_id(root: Element, kind: str) -> dict[str | None, Element]:
 
 
 def _outlines(relation: Element) -> list[Element]:
-    return [each for each in relation.findall("member[@type='way']") if each.get("role", "") in ("outer", "inner", "")]
+    return [each for each in relation.findall("member[@type='way']") if each.get("role", "") in OUTLINE_ROLES]
 
 
 def _is_closed(way: Element) -> bool:

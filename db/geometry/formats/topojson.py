@@ -39,10 +39,10 @@ def _layer(topology: dict[str, Any], layer: object, crs: object) -> Layer:
         geometry = {"type": "GeometryCollection", "geometries": parts}
         features.append({"type": "Feature", "geometry": geometry, "properties": member.get("properties"), "crs": crs})
         for outline in _outlines(member):
-            vertices += _vertices(outline["arcs"], DEPTHS[outline["type"]], topology["arcs"])
-            check_vertex_count(vertices)
-            outlines.append(outline)
-            owners.append(parts)
+            if own := _vertices(outline["arcs"], DEPTHS[outline["type"]], topology["arcs"]):
+                check_vertex_count(vertices := vertices + own)
+                outlines.append(outline)
+                owners.append(parts)
     if outlines:
         objects = {"layer": {"type": "GeometryCollection", "geometries": outlines}}
         Path("layer.topojson").write_text(json.dumps(topology | {"objects": objects}))

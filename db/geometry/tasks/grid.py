@@ -129,8 +129,7 @@ _GRID = f"""
             join_slivers(cells, shares, slivers, neighbours, {LEAST_SHARE}) AS hosts
     ),
     grid AS (
-        SELECT row_number() OVER (ORDER BY y, x) AS number, x, y,
-            ST_Multi(CASE WHEN shape IS NULL THEN ST_Reverse({_SQUARE}) ELSE ST_ForcePolygonCCW(shape) END) AS geometry
+        SELECT row_number() OVER (ORDER BY y, x) AS number, x, y, shape
         FROM (
             SELECT x, y, shape FROM cells WHERE NOT EXISTS (SELECT FROM joined WHERE joined.cell = cells.cell)
           UNION ALL
@@ -139,14 +138,16 @@ _GRID = f"""
         ) AS task
     )"""
 
+_GEOMETRY = f"ST_Multi(CASE WHEN shape IS NULL THEN ST_Reverse({_SQUARE}) ELSE ST_ForcePolygonCCW(shape) END)"
+
 INSERT_GRID = text(f"""{_GRID}
     INSERT INTO tasks (project_id, number, geometry, x, y, zoom)
-    SELECT :project, number, geometry, x, y, :zoom FROM grid
+    SELECT :project, number, {_GEOMETRY}, x, y, :zoom FROM grid
 """)
 
 # Chosen by a hash, since every nth task could be one column of the grid.
 SAMPLE_GRID = text(f"""{_GRID}
-    SELECT (SELECT count(*) FROM grid) AS total, ST_AsBinary(geometry) AS shape
-    FROM (SELECT number, geometry FROM grid ORDER BY hashint8(number) LIMIT :most) AS sample
+    SELECT (SELECT count(*) FROM grid) AS total, ST_AsBinary({_GEOMETRY}) AS shape
+    FROM (SELECT * FROM grid ORDER BY hashint8(number) LIMIT :most) AS sample
     ORDER BY number
 """)

@@ -65,6 +65,8 @@ async def test_esri_json():
 
     await assert_ward(
         feature_set(3857, {"wkid": 102100}),
+        feature_set(3857, {"wkid": "3857", "latestWkid": None}),
+        feature_set(UTM, {"wkid": 32636.0}),
         feature_set(UTM, {"wkt": pyproj.CRS(UTM).to_wkt("WKT1_ESRI")}),
         encoded({"attributes": {"name": "Sèvè"}, "geometry": rings(UTM) | {"spatialReference": {"wkid": 32636}}}),
     )
@@ -94,7 +96,11 @@ async def test_topojson():
             "type": "Topology",
             "transform": {"scale": [0.001, 0.001], "translate": [30, 1]},
             "arcs": [arc(each) for each in [*halves, ring(HOLE), ring(ISLAND), ring(OTHER)]],
-            "objects": {"pin": {"type": "Point", "coordinates": [1, 1]}, "ward": ward},
+            "objects": {
+                "pin": {"type": "Point", "coordinates": [1, 1]},
+                "gone": {"type": "Polygon", "arcs": []},
+                "ward": ward,
+            },
         }
         return encoded(document)
 
@@ -144,6 +150,9 @@ async def test_osm_xml():
     halves = [shapely.box(30.002, 1.002, 30.005, 1.008), shapely.box(30.005, 1.002, 30.008, 1.008)]
     touching = [(ring(shape), "") for shape in (SQUARE, *halves)]
     assert_covers(await read(osm(touching, relation([1, 2, 3]))), SQUARE - HOLE)
+    border = ring(SQUARE.segmentize(1e-5))
+    stretches = [(border[start : start + 2], "") for start in range(len(border) - 1)]
+    assert_covers(await read(osm(stretches, relation(range(1, len(stretches) + 1)))), SQUARE)
     levels = osm(ways[:3], relation([1, 2], admin_level=4) + relation([3], admin_level=6))
     assert_covers(await read(levels, "admin_level=6"), HOLE)
     await assert_refused(
@@ -178,6 +187,7 @@ async def test_osmosis_polygons():
 
     text = poly(("1", SQUARE), ("second", OTHER), ("!3", HOLE), ("4", ISLAND))
     await assert_ward(text.encode(), text.replace("\n", "\r\n").encode("utf-16"))
+    assert_covers(await read(text.replace("Sèvè", "PK").encode()), WARD)
     await assert_refused(
         [
             (text.encode()[:-4], "incomplete"),
