@@ -31,10 +31,14 @@ async def people_named(db: Runner, texts: Mapping[int, str]) -> dict[int, set[in
         # Parsing shares the server's event loop.
         await asyncio.sleep(0)
     users = defaultdict(list)
-    if wanted := {name for each in names.values() for name in each}:
+    if wanted := {name for each in names.values() for readings in each for name in readings}:
         for name, user in await db.rows(_NAMED, names=list(wanted)):
             users[name].append(user)
-    return {key: {user for name in each for user in users[name]} for key, each in names.items()}
+
+    def meant(readings: tuple[str, ...]) -> list[int]:
+        return next((users[name] for name in readings if name in users), [])
+
+    return {key: {user for readings in each for user in meant(readings)} for key, each in names.items()}
 
 
 async def tell_of_posts(db: Database) -> int:
