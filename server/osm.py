@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+from server.identity import USER_AGENT
 from server.settings import Settings
 
 CALLBACK = "/auth/osm/callback"
@@ -49,4 +50,5 @@ def _client(settings: Settings) -> Any:
         redirect_uri=settings.public_url + CALLBACK,
         code_challenge_method="S256",
         timeout=_TIMEOUT_SECONDS,
+        headers={"User-Agent": USER_AGENT},
     )

@@ -7,11 +7,11 @@ import time
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from importlib.metadata import version
 
 import httpx2
 
 from db.core.errors import SetupError
+from server.identity import USER_AGENT
 from server.importing.replies import ImportFailure
 
 MAX_REDIRECTS = 3
@@ -51,7 +51,7 @@ class Source:
         """The same however the address was typed."""
         self._resume_at = 0.0
         # The wildcard asks for each project's texts in its own default language.
-        headers = {"User-Agent": f"Mapledger/{version('mapledger')}", "Accept-Encoding": "gzip", "Accept-Language": "*"}
+        headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", "Accept-Language": "*"}
         if token:
             headers["Authorization"] = f"Token {_checked_token(token)}"
         # A proxy named in the environment can read plain HTTP, and with it the token.

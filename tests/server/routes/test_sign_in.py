@@ -4,6 +4,7 @@ import json
 import threading
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import version
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
@@ -39,6 +40,9 @@ class Osm(BaseHTTPRequestHandler):
             self.reply(400, {"error": "invalid_grant"})
 
     def reply(self, status, body, **headers):
+        # All but the consent page is asked for by the server, which OpenStreetMap's usage policy wants named.
+        if status != 302 and self.headers["user-agent"] != f"Mapledger/{version('mapledger')}":
+            status, body = 403, {}
         self.send_response(status)
         for header in headers.items():
             self.send_header(*header)
