@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeAlias
 
-from server.importing.replies import ImportFailure, ProjectReply, TaskReply, parse
+from server.importing.replies import ImportFailure, LevelsReply, ProjectReply, TaskReply, parse
 from server.importing.source import ErrorReply, Source
 
 # Histories read so far, and in all.
@@ -55,6 +55,18 @@ async def fetch_project(
         else:
             await _require_up(source, project, next(iter(found)), retry=False)
     return reply, found
+
+
+async def fetch_lowest_levels(source: Source, project: ProjectReply) -> set[int]:
+    """The ids of the levels that keep nobody out. If the source does not tell, none is taken to be such a level."""
+    if project.mapping_permission_level_id is None and project.validation_permission_level_id is None:
+        return set()
+    try:
+        levels = parse(LevelsReply, await source.get("levels/", source.limits.task_bytes)).levels
+    except ImportFailure:
+        return set()
+    lowest = min(level.ordering for level in levels)
+    return {level.id for level in levels if level.ordering == lowest}
 
 
 async def _get_project(source: Source, project: int) -> ProjectReply:

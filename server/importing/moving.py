@@ -7,7 +7,7 @@ from db.accounts.users import User
 from db.core.engine import Database
 from db.importing.storing import imported_as, store_project
 from db.projects.create import require_creator
-from server.importing.fetching import OnProgress, fetch_project
+from server.importing.fetching import OnProgress, fetch_lowest_levels, fetch_project
 from server.importing.projects import translate_project
 from server.importing.source import Source
 
@@ -24,6 +24,7 @@ async def import_project(db: Database, user: User, source: Source, number: int, 
     if earlier := await imported_as(db, source.name, number):
         return Arrival(earlier, ["It was imported before, and is left as it is."])
     reply, histories = await fetch_project(source, number, on_progress)
+    lowest_levels = await fetch_lowest_levels(source, reply)
     notes: list[str] = []
-    past = translate_project(number, reply, histories, datetime.now(UTC), notes.append)
+    past = translate_project(number, reply, histories, lowest_levels, datetime.now(UTC), notes.append)
     return Arrival(await store_project(db, user, source.name, number, past), notes)

@@ -30,10 +30,15 @@ _TILE_MARGIN = 0.05
 
 
 def translate_project(
-    number: int, project: ProjectReply, histories: Mapping[int, TaskReply], now: datetime, warn: Warn
+    number: int,
+    project: ProjectReply,
+    histories: Mapping[int, TaskReply],
+    lowest_levels: set[int],
+    now: datetime,
+    warn: Warn,
 ) -> PastProject:
     lock_seconds = _lock_seconds(histories)
-    settings = _texts(number, project, warn) | _access(project, warn)
+    settings = _texts(number, project, warn) | _access(project, lowest_levels, warn)
     settings |= {"imagery": _imagery(project, warn), "due_at": project.due_date, "lock_seconds": lock_seconds}
     return PastProject(
         settings,
@@ -90,16 +95,18 @@ def _tile(task: TaskProperties, geometry: shapely.MultiPolygon) -> Tile | None:
     return Tile(x, y, zoom) if shapely.box(left, bottom, right, top).covers(geometry) else None
 
 
-def _access(project: ProjectReply, warn: Warn) -> ProjectSettings:
+def _access(project: ProjectReply, lowest_levels: set[int], warn: Warn) -> ProjectSettings:
     """Teams, levels and licences do not exist here. Each becomes a restriction to members, never an opening."""
     licensed = project.license_id is not None
     mapping = (
         project.mapping_permission not in (None, "ANY"),
+        project.mapping_permission_level_id not in (None, *lowest_levels),
         project.enforce_mapper_level,
         project.restrict_mapping_level_to_project,
     )
     checking = (
         project.validation_permission not in (None, "ANY"),
+        project.validation_permission_level_id not in (None, *lowest_levels),
         project.enforce_validator_role,
         project.restrict_validation_role,
         project.restrict_validation_level_intermediate,
@@ -109,6 +116,9 @@ def _access(project: ProjectReply, warn: Warn) -> ProjectSettings:
         warn("The source does not say whether the project is private, so it is.")
     if licensed:
         warn("The source asks people to accept a licence, so only members may map and check.")
+    for work, limits in (("map", mapping), ("check", checking)):
+        if any(limits):
+            warn(f"The source names a level, team or role for those who {work}, so only members may {work}.")
     return {
         "status": ProjectStatus(project.status),
         "private": project.private is not False,

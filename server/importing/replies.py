@@ -83,6 +83,8 @@ class ProjectReply(Reply):
     license_id: int | None = None
     mapping_permission: str | None = None
     validation_permission: str | None = None
+    mapping_permission_level_id: int | None = None
+    validation_permission_level_id: int | None = None
     # What older versions have in place of the two permissions.
     enforce_mapper_level: bool | None = None
     restrict_mapping_level_to_project: bool | None = None
@@ -94,6 +96,15 @@ class ProjectReply(Reply):
     @property
     def task_ids(self) -> list[int]:
         return sorted(feature.properties.task_id for feature in self.tasks.features)
+
+
+class Level(Reply):
+    id: int
+    ordering: int
+
+
+class LevelsReply(Reply):
+    levels: list[Level] = Field(min_length=1)
 
 
 R = TypeVar("R", bound=Reply)

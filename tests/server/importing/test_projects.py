@@ -12,7 +12,7 @@ def translate(source):
     notes = []
     reply = parse(ProjectReply, json.dumps(source["project"]).encode())
     histories = {int(task): TaskReply(**each) for task, each in source["tasks"].items()}
-    return translate_project(7, reply, histories, datetime.now(UTC), notes.append), "\n".join(notes)
+    return translate_project(7, reply, histories, set(), datetime.now(UTC), notes.append), "\n".join(notes)
 
 
 def with_fields(**fields):
