@@ -1,5 +1,6 @@
 """The settings that scheduled modules and the work queue read."""
 
+import re
 from email.utils import parseaddr
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -11,6 +12,8 @@ from pydantic_settings import SettingsConfigDict
 from db.admin.opening import DatabaseSettings
 from db.core.errors import SetupError
 from db.notifications.mail.addresses import ADDRESS
+
+DOMAIN_NAME = r"([A-Za-z0-9-]+\.)+[A-Za-z][A-Za-z0-9-]*"
 
 
 def web_address(value: str) -> str:
@@ -29,6 +32,12 @@ def _sender(value: str) -> str:
     return value
 
 
+def _domain_name(value: str) -> str:
+    if not re.fullmatch(DOMAIN_NAME, value):
+        raise ValueError("write a full domain name such as maps.example.org")
+    return value
+
+
 class SmtpSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
@@ -39,6 +48,7 @@ class SmtpSettings(BaseModel):
     username: str | None = None
     password: SecretStr | None = None
     ca_file: FilePath | None = None
+    helo_name: Annotated[str, AfterValidator(_domain_name)] | None = None
 
     @model_validator(mode="after")
     def _check_login(self) -> Self:

@@ -25,7 +25,7 @@ async def run(db: Database, settings: JobSettings) -> int:
         return 0
     await outbox.drop_unwanted(db)
     sent, faults = 0, []
-    async with mail_server(settings.smtp) as server:
+    async with mail_server(settings.smtp, settings.public_url) as server:
         async for recipient, notifications, mail in _due_mails(db, settings.smtp.sender, settings.public_url):
             try:
                 await server.send(recipient.address, mail)

@@ -351,7 +351,7 @@ async def test_nothing_is_lost_while_the_server_is_down_or_unsafe(down):
 
 
 @pytest.mark.parametrize(
-    "reply", ["550 <ann@example.org> is unknown", "550 5.1.1 <ann@example.org> is not in the relay recipient table"]
+    "reply", ["550 <ann@example.org>: no such user", "550 5.1.1 <ann@example.org> is not in the relay recipient table"]
 )
 async def test_a_refused_recipient_stops_nobody_and_is_given_up(scene, reply):
     ann, bob = await scene.subscriber("ann"), await scene.subscriber("bob")
@@ -380,6 +380,13 @@ async def test_the_servers_own_trouble_is_not_held_against_a_recipient(scene):
         ("550 relay not permitted", None),
         ("554 5.7.1 Client host rejected", None),
         ("450 4.1.8 Sender address rejected", None),
+        ("504 5.5.2 <box>: Helo command rejected: need fully-qualified hostname", None),
+        ("450 4.1.2 Recipient address rejected: Domain not found", None),
+        ("550 5.1.1 Sender unknown", None),
+        ("550 Administrative prohibition", None),
+        ("451 4.3.5 Server configuration problem", None),
+        ("250 OK", "552 5.3.4 Message too big"),
+        ("250 OK", "554 5.2.2 The submitting mailbox is full"),
         ("250 OK", "452 The disk is full"),
         ("250 OK", "452 4.2.2 The mailbox is full for now"),
         ("250 OK", "554 The From address is not verified"),
@@ -429,3 +436,6 @@ def test_settings(monkeypatch):
     settings = load_settings()
     assert (settings.smtp.security, settings.smtp.password.get_secret_value()) == ("starttls", "123456")
     assert "123456" not in repr(settings)
+    monkeypatch.setenv("MAPLEDGER_SMTP__HELO_NAME", "box")
+    with pytest.raises(SetupError, match="a full domain name"):
+        load_settings()
