@@ -10,6 +10,7 @@ from playwright.async_api import expect
 
 import db
 from db.accounts.sign_in import issue_sign_in_code
+from db.projects.edit import update_project
 from db.work.queue import enqueue
 from tests.support.browser import open_page
 from tests.support.first_project import member
@@ -68,7 +69,8 @@ async def map_at_rest(page):
 
 
 async def test_one_browser_sees_the_lock_that_another_takes(site):
-    await new_project(site.database, 3, 3)
+    project, imagery = await new_project(site.database, 3, 3), "https://tiles.example.org/{z}/{x}/{y}.png"
+    await update_project(site.database, (await site.client("admin")).user, project, {"imagery": f"tms[22]:{imagery}"})
     async with signed_in(site, "mapper", "/projects/1") as mapper, open_page(f"{site.url}/#/projects/1") as visitor:
         for page in (mapper, visitor):
             await click_middle_task(page)
@@ -80,6 +82,7 @@ async def test_one_browser_sees_the_lock_that_another_takes(site):
         await expect(visitor.get_by_text("Locked by mapper")).to_be_visible()
         assert await map_at_rest(visitor) != before
         await expect(mapper.get_by_role("link", name="iD", exact=True)).to_have_attribute("href", re.compile("gpx="))
+        await expect(mapper.get_by_label("In Rapid, paste")).to_have_value(imagery)
         await press(mapper, "Split")
         await legend_shows(visitor, "To map 12")
         await click_middle_task(visitor, r"\d\d")
