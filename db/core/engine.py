@@ -3,8 +3,8 @@
 import asyncio
 import math
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 import orjson
@@ -25,11 +25,12 @@ from sqlalchemy import (
     literal_column,
     select,
 )
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.util import await_, greenlet_spawn
 
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.gathering import Gathering
+from db.core.queues import Queues, too_busy
 from db.core.words import say
 
 T = TypeVar("T")
@@ -116,9 +117,27 @@ class Runner(ABC):
 
 
 class Transaction(Runner):
-    def __init__(self, connection: AsyncConnection, timeout_seconds: float | None = None) -> None:
-        self.connection = connection
-        self._timeout_seconds = timeout_seconds
+    connection: AsyncConnection
+
+    def __init__(self, engine: AsyncEngine, queues: Queues, timeout_seconds: float | None, *, snapshot: bool) -> None:
+        self._engine, self._queues, self._timeout_seconds = engine, queues, timeout_seconds
+        self._level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
+        self.ending = AsyncExitStack()
+        self.may_step_aside = not snapshot
+        """Whether it has neither a snapshot nor an advisory lock to lose."""
+
+    async def begin(self) -> None:
+        self.connection = await self.ending.enter_async_context(self._engine.connect())
+        await self.connection.execution_options(isolation_level=self._level)
+        await self.ending.enter_async_context(self.connection.begin())
+
+    @asynccontextmanager
+    async def step_aside(self, key: Hashable) -> AsyncIterator[None]:
+        """Ends, waits without a connection until no other is in such a block for this key, and begins again."""
+        await self.ending.aclose()
+        async with self._queues.turn(key, self._timeout_seconds):
+            await self.begin()
+            yield
 
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
         return await _within(self._timeout_seconds, self.connection.execute(statement, params))
@@ -144,7 +163,9 @@ class Database(Runner):
     ) -> None:
         self.url = url
         self._timeout_seconds = timeout_seconds
+        self.wait_seconds = min(POOL_WAIT_SECONDS, timeout_seconds or POOL_WAIT_SECONDS)
         self._gathering = Gathering()
+        self._queues = Queues(1)
         self.engine = create_async_engine(
             "postgresql+psycopg://",
             async_creator=lambda: open_connection(url, prepare=prepare),
@@ -152,7 +173,7 @@ class Database(Runner):
             skip_autocommit_rollback=True,
             pool_size=pool_size,
             max_overflow=overflow,
-            pool_timeout=min(POOL_WAIT_SECONDS, timeout_seconds or POOL_WAIT_SECONDS),
+            pool_timeout=self.wait_seconds,
             pool_use_lifo=True,
             use_native_hstore=False,
             hide_parameters=True,
@@ -206,13 +227,13 @@ class Database(Runner):
 
         `patient` is for work that grows with a whole project.
         """
+        limit = self._timeout_seconds
+        limit = limit * PATIENCE if limit and patient else limit
+        transaction = Transaction(self.engine, self._queues, limit, snapshot=snapshot)
         with _errors_named():
-            async with self.engine.connect() as connection:
-                level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
-                await connection.execution_options(isolation_level=level)
-                async with connection.begin():
-                    limit = self._timeout_seconds
-                    yield Transaction(connection, limit * PATIENCE if limit and patient else limit)
+            async with transaction.ending:
+                await transaction.begin()
+                yield transaction
 
     async def ping(self) -> None:
         await self.run(select(1))
@@ -241,7 +262,7 @@ def _errors_named() -> Iterator[None]:
     try:
         yield
     except exc.TimeoutError as error:
-        raise DatabaseUnavailable(say("database_too_busy", "The database is too busy. Try again shortly.")) from error
+        raise too_busy() from error
     except (exc.DBAPIError, psycopg.Error) as error:
         cause: Any = getattr(error, "orig", error)
         if cause.sqlstate == _USER_ERASED:

@@ -6,6 +6,7 @@ kind in ascending order. SQL files name a kind as `{{Lock.PROJECT}}`.
 """
 
 from collections.abc import Iterable
+from contextlib import AsyncExitStack
 from enum import IntEnum
 
 from sqlalchemy import text
@@ -43,35 +44,68 @@ class Lock(IntEnum):
 _HOLD = text("SELECT pg_advisory_xact_lock(:kind, :subject)")
 _SHARE = text("SELECT pg_advisory_xact_lock_shared(:kind, :subject)")
 _HOLD_NAMED = text("SELECT pg_advisory_xact_lock(:kind, hashtext(:name))")
-_HOLD_COUNTS = text(f"""
-    SELECT pg_advisory_xact_lock_shared({Lock.PROJECT}, :project), pg_advisory_xact_lock({Lock.COUNTS}, :project)
-""")
+_HAS_WRITTEN = text("SELECT pg_current_xact_id_if_assigned() IS NOT NULL")
+
+
+class _ProjectLocks:
+    """The statements that take some of a project's locks, by waiting or only if they are free."""
+
+    def __init__(self, *calls: str) -> None:
+        self.waiting = text("SELECT " + ", ".join(f"pg_advisory_xact_{call}" for call in calls))
+        self.trying = text("SELECT " + " AND ".join(f"pg_try_advisory_xact_{call}" for call in calls))
+
+
+_HOLD_PROJECT = _ProjectLocks(f"lock({Lock.PROJECT}, :project)")
+_SHARE_PROJECT = _ProjectLocks(f"lock_shared({Lock.PROJECT}, :project)")
+_HOLD_COUNTS = _ProjectLocks(f"lock_shared({Lock.PROJECT}, :project)", f"lock({Lock.COUNTS}, :project)")
 
 
 async def hold(transaction: Transaction, kind: Lock, subject: int = 0) -> None:
+    transaction.may_step_aside = False
     await transaction.run(_HOLD, kind=int(kind), subject=subject)
 
 
 async def share(transaction: Transaction, kind: Lock, subject: int = 0) -> None:
+    transaction.may_step_aside = False
     await transaction.run(_SHARE, kind=int(kind), subject=subject)
 
 
 async def hold_named(transaction: Transaction, kind: Lock, name: str) -> None:
     """For a subject that has no number."""
+    transaction.may_step_aside = False
     await transaction.run(_HOLD_NAMED, kind=int(kind), name=name)
 
 
 async def hold_project(transaction: Transaction, project: int) -> None:
     """Waits for the project's other writers to finish, and keeps new ones out."""
-    await hold(transaction, Lock.PROJECT, project)
+    await _take(transaction, _HOLD_PROJECT, [project])
 
 
 async def share_project(transaction: Transaction, project: int) -> None:
     """Keeps managers' changes out."""
-    await share(transaction, Lock.PROJECT, project)
+    await _take(transaction, _SHARE_PROJECT, [project])
 
 
 async def hold_counts(transaction: Transaction, projects: Iterable[int]) -> None:
     """Shares each project, and holds its counts."""
-    for project in sorted(set(projects)):
-        await transaction.run(_HOLD_COUNTS, project=project)
+    await _take(transaction, _HOLD_COUNTS, sorted(set(projects)))
+
+
+async def _take(transaction: Transaction, locks: _ProjectLocks, projects: list[int]) -> None:
+    """A bulk change holds its project for seconds, and those who wait for it must not use up the pool.
+
+    So a transaction that has only read so far waits in this process. The first of each project's queue waits in the
+    database, which keeps the order fair between processes.
+    """
+    may_step_aside, transaction.may_step_aside = transaction.may_step_aside, False
+    async with AsyncExitStack() as queue:
+        if may_step_aside:
+            for project in projects:
+                if not await transaction.value(locks.trying, project=project):
+                    break
+            else:
+                return
+            if not await transaction.value(_HAS_WRITTEN):
+                await queue.enter_async_context(transaction.step_aside(project))
+        for project in projects:
+            await transaction.run(locks.waiting, project=project)

@@ -65,6 +65,8 @@ class TaskStates:
 
     def numbers(self, state: TaskState) -> list[int]:
         wanted = str(_STATES.index(state))
+        if wanted not in self.packed:
+            return []
         return [number for number, digit in enumerate(self.packed, 1) if digit == wanted]
 
 

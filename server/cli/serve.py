@@ -5,6 +5,7 @@ import logging
 import os
 import resource
 import socket
+import sys
 import tempfile
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -101,6 +102,8 @@ def _application(settings: Settings, with_jobs: bool) -> ASGIApp:
     # What is loaded by now lives for good. Sparing the collector that, and running it less often, shortens pauses.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
+    # After each system call the event loop waits this long for a busy thread, and a request makes dozens.
+    sys.setswitchinterval(0.0005)
     return GivingMemoryBack(app)
 
 

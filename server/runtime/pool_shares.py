@@ -1,4 +1,4 @@
-"""How much of the connection pool outlines, tiles and exports may take."""
+"""How much of the connection pool one client, and all outlines, tiles and exports, may take."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,14 +6,16 @@ from contextlib import asynccontextmanager
 
 from db.core.engine import POOL_WAIT_SECONDS
 from db.core.errors import DatabaseUnavailable
+from db.core.queues import Queues
 from db.core.words import say
 
 
 class PoolShares:
-    """A fifth of the pool each, so that a 304 never waits for a tile to be built, and mappers wait for neither."""
-
     def __init__(self, pool_size: int) -> None:
+        # A fifth of the pool each, so that a 304 never waits for a tile to be built, and mappers wait for neither.
         self.checks, self.tiles, self.files = (asyncio.Semaphore(max(1, pool_size // 5)) for _ in range(3))
+        # By client, for GraphQL.
+        self.reads, self.writes = (Queues(max(1, pool_size // 3)) for _ in range(2))
 
 
 @asynccontextmanager

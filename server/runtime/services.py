@@ -1,13 +1,14 @@
 """What one server process shares between its requests."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from db.core.engine import Database
 from jobs.runner import Jobs
 from server.live.hub import Hub
 from server.live.summaries import Summaries
 from server.runtime.metrics import Metrics
+from server.runtime.pace import Pace
 from server.runtime.pool_shares import PoolShares
 from server.runtime.signing import Signer
 from server.runtime.throttle import Throttle
@@ -27,3 +28,4 @@ class Services:
     metrics: Metrics
     listening: asyncio.Event
     stopping: asyncio.Event
+    pace: Pace = field(default_factory=Pace)

@@ -11,13 +11,14 @@ from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 import strawberry
-from graphql import ExecutionResult, GraphQLError, MiddlewareManager, specified_rules
+from graphql import ExecutionResult, GraphQLError, MiddlewareManager, OperationType, specified_rules
 from strawberry.extensions import SchemaExtension
 from strawberry.types import ExecutionContext
 
 from server.api.schema import CONFIG, Mutation, Query, Subscription
 from server.transport.errors import RequestError, explain_field
-from server.transport.operations import MeteredExecutor, Operation, execute, formatted
+from server.transport.executor import MeteredExecutor
+from server.transport.operations import Operation, execute, formatted
 
 _Work: TypeAlias = Callable[[MeteredExecutor], Awaitable[ExecutionResult]]
 
@@ -27,6 +28,13 @@ _admitted: ContextVar[tuple[Operation, MeteredExecutor, _Work]] = ContextVar("ad
 
 async def reply_to(operation: Operation, executor: MeteredExecutor) -> dict[str, Any]:
     """For a query or a mutation. Raises RequestError if an extension keeps it from running."""
+    if operation.kind is OperationType.MUTATION:
+        async with executor.context_value.writing_turn():
+            return await _reply(operation, executor)
+    return await _reply(operation, executor)
+
+
+async def _reply(operation: Operation, executor: MeteredExecutor) -> dict[str, Any]:
     if not executor.context_value.services.settings.extensions:
         return formatted(await execute(executor))
     started = False

@@ -16,6 +16,7 @@ from server.routes.web import graphiql_page
 from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_request, client_of, services_of
 from server.transport.errors import UNAVAILABLE, RequestError, explain, request_error
 from server.transport.extensions import reply_to
+from server.transport.leaving import WhileConnected
 from server.transport.operations import MalformedRequest, Operation, from_json
 from server.transport.sse import EVENTS, EventStream, last_events
 from server.transport.streams import results
@@ -58,16 +59,20 @@ async def _answer(request: Request, accept: str, media_type: str) -> Response:
         cause = say("content_type_not_json", "Send the request as `Content-Type: {type}`.", type=JSON)
         return _refuse(415, cause, media_type)
     _require_query_text(parameters)
-    operation = Operation.read(parameters)
+    client = client_of(request, session)
+    context = Context(services, session, client)
+    operation = await Operation.read(parameters, context)
     if request.method != "POST" and operation.kind is OperationType.MUTATION:
         return _refuse(405, say("mutation_needs_post", "Send mutations by POST."), media_type, allow="POST")
-    executor = operation.admit(Context(services, session))
+    executor = operation.admit(context)
     if EVENTS in accept and (operation.kind is OperationType.SUBSCRIPTION or accept == EVENTS):
-        return EventStream(request, client_of(request, session), results(operation, executor))
+        return EventStream(request, client, results(operation, executor))
     if operation.kind is OperationType.SUBSCRIPTION:
         cause = say("subscription_needs_stream", "A subscription needs a WebSocket, or `Accept: {type}`.", type=EVENTS)
         return _refuse(406, cause, media_type)
-    result = await reply_to(operation, executor)
+    # A mutation runs to its end, so that what it does never depends on when its client went.
+    with WhileConnected(request.receive, executor.give_up_result, cancel=operation.kind is OperationType.QUERY):
+        result = await reply_to(operation, executor)
     codes = {error["extensions"]["code"] for error in result.get("errors", ())}
     if codes == {UNAVAILABLE} and not any((result["data"] or {}).values()):
         return _json({"errors": result["errors"]}, 503, media_type, {"retry-after": "1"})

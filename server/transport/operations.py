@@ -1,6 +1,5 @@
 """From a request's text to its result. Each distinct text is parsed and validated once."""
 
-import functools
 import gc
 from collections.abc import Awaitable
 from dataclasses import dataclass
@@ -10,9 +9,7 @@ import orjson
 from graphql import (
     DocumentNode,
     ExecutionResult,
-    Executor,
     GraphQLError,
-    GraphQLLeafType,
     OperationType,
     get_operation_ast,
     parse,
@@ -23,13 +20,13 @@ from strawberry.execution import optimized_is_awaitable
 from db.core.words import Phrase, say
 from server.api.core.context import Context
 from server.api.schema import schema
+from server.runtime.text_work import TextWork
 from server.transport.errors import RequestError, explain_field, library_words, request_error, too_large
+from server.transport.executor import MAX_REPLY_CHARACTERS, MeteredExecutor
 from server.transport.pricing import limit_cost, limit_lists, limit_size
 
 MAX_QUERY_CHARACTERS = 100_000
 MAX_QUERY_TOKENS = 15_000
-MAX_REPLY_CHARACTERS = 10_000_000
-_CACHED_CHARACTERS = 5_000
 _BYTES_PER_COLLECTION = 20 * 2**20
 _uncollected_bytes = 0
 
@@ -43,26 +40,6 @@ class MalformedRequest(RequestError):
         super().__init__([request_error(phrase)])
 
 
-class MeteredExecutor(Executor[Context]):
-    """A price counts fields, not their length, so a long text asked for many times is caught here.
-
-    `complete_leaf_value` is private to graphql-core, so pyproject.toml bounds its version. The public way, a
-    middleware, would add a call to every field.
-    """
-
-    characters = 0
-    overflowed = False
-
-    def complete_leaf_value(self, return_type: GraphQLLeafType, result: Any) -> Any:  # type: ignore[override]
-        if isinstance(result, str):
-            # One value may cross the limit, so that the largest area can still be read.
-            if self.characters > MAX_REPLY_CHARACTERS:
-                self.overflowed = True
-                return ""
-            self.characters += len(result)
-        return super().complete_leaf_value(return_type, result)
-
-
 @dataclass(frozen=True, slots=True)
 class Operation:
     query: str
@@ -73,7 +50,7 @@ class Operation:
     extensions: dict[str, Any] | None
 
     @classmethod
-    def read(cls, request: object) -> "Operation":
+    async def read(cls, request: object, context: Context) -> "Operation":
         if not isinstance(request, dict) or not isinstance(query := request.get("query"), str):
             raise MalformedRequest(
                 say("request_needs_query", "The request must be a JSON object with a string `query`.")
@@ -87,7 +64,9 @@ class Operation:
                 raise MalformedRequest(
                     say("request_member_not_object", "`{member}` must be an object, or null.", member=key)
                 )
-        document = _cached_document(query) if len(query) <= _CACHED_CHARACTERS else _document(query)
+        if (document := _DOCUMENTS.at_once(query)) is None:
+            async with context.text_turn():
+                document = await _DOCUMENTS.in_thread(query)
         name = request.get("operationName") or None
         if (definition := get_operation_ast(document, name)) is None:
             cause = say("no_such_operation", "`operationName` must name one of the document's operations.")
@@ -182,4 +161,4 @@ def _document(query: str) -> DocumentNode:
     return document
 
 
-_cached_document = functools.lru_cache(maxsize=200)(_document)
+_DOCUMENTS = TextWork(_document, quick=500, capacity=3 * MAX_QUERY_CHARACTERS)

@@ -71,14 +71,16 @@ class _Handler(handlers.BaseGraphQLTransportWSHandler[_Peer, None]):
         try:
             # Each operation asks again, because the token may have been revoked since the socket opened.
             session = await admit_client(socket, self.context.authorization)
-            request = Operation.read(
+            context = Context(services_of(socket), session, client_of(socket, session))
+            request = await Operation.read(
                 {
                     "query": operation.query,
                     "variables": operation.variables,
                     "operationName": operation.operation_name,
-                }
+                },
+                context,
             )
-            stream = results(request, request.admit(Context(services_of(socket), session)))
+            stream = results(request, request.admit(context))
             async with (
                 nullcontext() if request.kind is OperationType.SUBSCRIPTION else self.context.replying,
                 aclosing(stream),

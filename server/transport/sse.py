@@ -11,6 +11,7 @@ from starlette.types import Receive, Scope, Send
 from server.runtime.throttle import Client
 from server.transport.clients import services_of
 from server.transport.errors import explain
+from server.transport.leaving import disconnected
 from server.transport.operations import to_json
 
 EVENTS = "text/event-stream"
@@ -34,7 +35,7 @@ class EventStream(Response):
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
             relaying = asyncio.create_task(self._relay(write))
             # A stream that ends with no `complete` makes its client connect again.
-            watched = {relaying, *map(asyncio.create_task, (_disconnected(receive), services.stopping.wait()))}
+            watched = {relaying, *map(asyncio.create_task, (disconnected(receive), services.stopping.wait()))}
             try:
                 while True:
                     await write(":\n\n")
@@ -53,11 +54,6 @@ class EventStream(Response):
         except Exception as error:
             return last_events(error)
         return last_events(None)
-
-
-async def _disconnected(receive: Receive) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
 
 
 def last_events(error: Exception | None) -> str:

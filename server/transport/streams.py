@@ -20,8 +20,9 @@ from graphql import (
 from server.api.core.context import Context
 from server.live.feed import RETRY_SECONDS
 from server.transport.errors import UNAVAILABLE
+from server.transport.executor import MeteredExecutor
 from server.transport.extensions import ask_extensions, reply_to, with_hooks
-from server.transport.operations import MeteredExecutor, Operation, execute, formatted, to_json
+from server.transport.operations import Operation, execute, formatted, to_json
 
 
 async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGenerator[str, None]:

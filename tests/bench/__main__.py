@@ -13,6 +13,7 @@ from tests.bench import (
     round_trips,
     scaling,
     snapshot,
+    stalls,
     subscribers,
     synoptic,
     work_queue,
@@ -34,6 +35,7 @@ BENCHMARKS = {
     "memory": memory.run,
     "queue": work_queue.run,
     "synoptic": synoptic.run,
+    "stalls": stalls.run,
 }
 
 

@@ -20,7 +20,7 @@ from db.admin.migrate import migrate
 from db.core.engine import Database
 from tests.support.databases import scratch_database
 from tests.support.paths import CHECKOUT
-from tests.support.servers import Site, http_client, server_process
+from tests.support.servers import MAPLEDGER, Site, http_client, server_process
 
 
 class Bench:
@@ -69,10 +69,10 @@ def open_bench(quick):
 
 
 @asynccontextmanager
-async def serving(database, database_url=None, *arguments):
+async def serving(database, database_url=None, *arguments, program=(MAPLEDGER,)):
     """One `mapledger serve` process with no rate limit, as its site and its psutil.Process."""
     # In threads, because the server may reach its database through a relay on this event loop.
-    server = server_process(*arguments, database_url=database_url or database.url)
+    server = server_process(*arguments, program=program, database_url=database_url or database.url)
     async with AsyncExitStack() as stack:
         process = await asyncio.to_thread(server.__enter__)
         stack.push_async_callback(asyncio.to_thread, server.__exit__, None, None, None)

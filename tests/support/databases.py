@@ -33,11 +33,15 @@ async def project_rows(database):
     }
 
 
+def queued(queues):
+    return sum(len(queue._waiters or ()) for queue in queues._queues.values())
+
+
 async def blocked(database, statements=1):
-    """Returns when so many statements wait for a lock."""
+    """Returns when so many statements wait for a lock, in PostgreSQL or in the queues of this `database`."""
     enough = text("""SELECT count(*) >= :statements FROM pg_stat_activity
                      WHERE datname = current_database() AND wait_event_type = 'Lock'""")
-    await eventually(lambda: database.value(enough, statements=statements))
+    await eventually(lambda: database.value(enough, statements=statements - queued(database._queues)))
 
 
 async def clock_passes(database, moment):

@@ -165,9 +165,9 @@ def mapledger(*arguments, **settings):
 
 
 @contextmanager
-def server_process(*arguments, **settings):
+def server_process(*arguments, program=(MAPLEDGER,), **settings):
     """`mapledger serve` on a free port, unless the arguments name one. The process gains a `url`."""
-    command = [MAPLEDGER, "serve", "--port", "0", *map(str, arguments)]
+    command = [*program, "serve", "--port", "0", *map(str, arguments)]
     env = environment(**{"rate_limit": 0} | settings)
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
         try:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from typing import Any, TypeAlias, TypeVar, TypeVarTuple
 
 import strawberry
@@ -13,6 +14,7 @@ from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.words import say
 from server.runtime.services import Services
+from server.runtime.throttle import Client
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
@@ -23,7 +25,8 @@ _CONNECTIONS = 2
 
 
 class Context:
-    def __init__(self, services: Services, session: Session | None) -> None:
+    def __init__(self, services: Services, session: Session | None, client: Client = "") -> None:
+        self._client = client
         self.services = services
         self.db = services.db
         self._session = session
@@ -56,22 +59,34 @@ class Context:
         """Saves a read for the user whom a mutation's reply names most often."""
         return self._session.user if self._session and self._session.user.id == user else None
 
+    def writing_turn(self) -> AbstractAsyncContextManager[None]:
+        return self.services.pool_shares.writes.turn(self._client, self.db.wait_seconds)
+
+    def text_turn(self) -> AbstractAsyncContextManager[None]:
+        """For work on a long text. A client has one under way, so that others never wait behind all of its texts."""
+        return self.services.pace.texts.turn(self._client, None)
+
+    async def read(self, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments) -> V:
+        """One read, within this operation's and this client's shares of the pool."""
+        async with self._reading, self.services.pool_shares.reads.turn(self._client, self.db.wait_seconds):
+            return await read(self.db, *arguments)
+
     def find(
         self,
         read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
         key: K,
         *arguments: *Arguments,
+        most_keys: int | None = None,
     ) -> Awaitable[V | None]:
-        """All keys that are asked of `read` with these arguments at one level of a query make one call."""
+        """All keys that are asked of `read` with these arguments at one time make one call, up to `most_keys`."""
         loader = self._loaders.get((read, arguments))
         if loader is None:
 
             async def read_all(keys: list[K]) -> list[V | None]:
-                async with self._reading:
-                    found = await read(self.db, *arguments, keys)
+                found = await self.read(lambda db: read(db, *arguments, keys))
                 return [found.get(key) for key in keys]
 
-            loader = self._loaders[read, arguments] = DataLoader(read_all)
+            loader = self._loaders[read, arguments] = DataLoader(read_all, most_keys)
         return loader.load(key)
 
     async def get(
@@ -79,9 +94,10 @@ class Context:
         read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
         key: K,
         *arguments: *Arguments,
+        most_keys: int | None = None,
     ) -> V:
         """Like `find`, for something that can be missing only because it was deleted a moment ago."""
-        value = await self.find(read, key, *arguments)
+        value = await self.find(read, key, *arguments, most_keys=most_keys)
         if value is None:
             raise Refusal(ErrorCode.NOT_FOUND, say("deleted_while_read", "This was deleted while it was being read."))
         return value
@@ -93,7 +109,7 @@ class Context:
         self._loaders.clear()
 
     def fresh(self) -> "Context":
-        return Context(self.services, self._session)
+        return Context(self.services, self._session, self._client)
 
 
 Info: TypeAlias = strawberry.Info[Context, None]

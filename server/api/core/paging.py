@@ -16,6 +16,9 @@ from server.api.core.declare import doc, field, object_type, priced
 T = TypeVar("T")
 Record = TypeVar("Record")
 
+# A statement's rows become records without a break.
+_ROWS_PER_STATEMENT = 5_000
+
 
 @object_type
 class PageInfo:
@@ -72,7 +75,8 @@ async def connection(
     """A page of `listing(*arguments)`. The same list under many parents costs one statement."""
     kind = listing.cursor_kind
     request = (listing, tuple(tuple(value) if isinstance(value, list) else value for value in arguments))
-    page = await info.context.get(_pages, parent, request, first, _key(after, kind))
+    parents = max(1, _ROWS_PER_STATEMENT // max(1, first))
+    page = await info.context.get(_pages, parent, request, first, _key(after, kind), most_keys=parents)
     return Connection(
         nodes=[present(record) for record in page.items],
         page=page,

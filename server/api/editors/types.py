@@ -85,7 +85,7 @@ class TaskEditors:
     @html_field
     async def instructions_html(self, info: Info) -> str:
         """The instructions' Markdown as sanitised HTML."""
-        return await rendered(await _instructions(info, self.record))
+        return await rendered(info, await _instructions(info, self.record))
 
 
 @object_type

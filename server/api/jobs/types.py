@@ -81,7 +81,7 @@ class Jobs:
     @priced(cost=1_000, items=20)
     async def queue(self, info: Info) -> list[QueueDepth]:
         """One entry for each task that has rows."""
-        return [copied(QueueDepth, depth) for depth in await oversight.queue_depths(info.context.db)]
+        return [copied(QueueDepth, depth) for depth in await info.context.read(oversight.queue_depths)]
 
     @field
     async def work(

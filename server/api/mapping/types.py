@@ -70,9 +70,9 @@ class Action(Node, id_kind="Action"):
         return (self.record.project, self.position)
 
     @html_field
-    async def text_html(self) -> str | None:
+    async def text_html(self, info: Info) -> str | None:
         """The text's Markdown as sanitised HTML."""
-        return self.text and await rendered(self.text)
+        return self.text and await rendered(info, self.text)
 
     @field
     async def task(self, info: Info) -> "Task":

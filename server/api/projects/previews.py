@@ -37,8 +37,9 @@ class PreviewQueries:
         """For those who may create projects. Only `area`, `layout`, `zoom` and `clip` matter. Writes nothing."""
         try:
             require_creator(info.context.user)
-            preview = await preview_project(
-                info.context.db, await input.area.read(), layout=input.layout, zoom=input.zoom, clip=input.clip
+            area = await input.area.read()
+            preview = await info.context.read(
+                lambda db: preview_project(db, area, layout=input.layout, zoom=input.zoom, clip=input.clip)
             )
         except Refusal as refusal:
             return PreviewPayload(user_errors=[copied(UserError, refusal)])

@@ -75,14 +75,14 @@ class Project(
         return (self.number,)
 
     @html_field
-    async def description_html(self) -> str:
+    async def description_html(self, info: Info) -> str:
         """The description's Markdown as sanitised HTML."""
-        return await rendered(self.description)
+        return await rendered(info, self.description)
 
     @html_field
-    async def instructions_html(self) -> str:
+    async def instructions_html(self, info: Info) -> str:
         """The instructions' Markdown as sanitised HTML."""
-        return await rendered(self.instructions)
+        return await rendered(info, self.instructions)
 
     @field
     async def created_by(self, info: Info) -> User:

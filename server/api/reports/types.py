@@ -91,12 +91,12 @@ class OwnStatistics:
     @priced(cost=20)
     async def public(self, info: Info) -> bool:
         """Whether they are listed among projects' contributors."""
-        return await statistics.has_public_statistics(info.context.db, self.user)
+        return await info.context.read(statistics.has_public_statistics, self.user)
 
     @priced(cost=20)
     async def total(self, info: Info) -> Effort:
         """The sum over those projects."""
-        return copied(Effort, await statistics.get_own_effort(info.context.db, self.user))
+        return copied(Effort, await info.context.read(statistics.get_own_effort, self.user))
 
     @field
     async def by_project(self, info: Info, first: int = 20, after: str | None = None) -> Connection[Contribution]:

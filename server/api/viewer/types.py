@@ -46,7 +46,7 @@ class Viewer(ViewerReports, ViewerTriggers, ViewerMail, ViewerMessages, ViewerNo
     @priced(items=MAX_BATCH)
     async def locks(self, info: Info) -> list[Task]:
         """The task that they are mapping, or the batch that they are checking."""
-        return [Task.of(task) for task in await get_locks(info.context.db, self.session.user.id)]
+        return [Task.of(task) for task in await info.context.read(get_locks, self.session.user.id)]
 
     @field
     async def sent_back(

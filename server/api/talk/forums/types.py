@@ -42,9 +42,9 @@ class Post(Node, id_kind="Post"):
         return (self.record.id,)
 
     @html_field
-    async def body_html(self) -> str:
+    async def body_html(self, info: Info) -> str:
         """The body as sanitised HTML."""
-        return await rendered(self.body)
+        return await rendered(info, self.body)
 
     @field
     async def author(self, info: Info) -> User:

@@ -51,9 +51,9 @@ class Message(Node, id_kind="Message"):
         return (self.record.id,)
 
     @html_field
-    async def body_html(self) -> str:
+    async def body_html(self, info: Info) -> str:
         """The body as sanitised HTML."""
-        return await rendered(self.body)
+        return await rendered(info, self.body)
 
     @field
     async def sender(self, info: Info) -> User:
