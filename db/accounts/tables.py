@@ -12,6 +12,7 @@ users = Table(
     Column("is_admin", Boolean),
     Column("may_create_projects", Boolean),
     Column("blocked", Boolean),
+    Column("search_text", Text),
     Column("created_at", DateTime(timezone=True)),
 )
 

@@ -14,7 +14,8 @@ from db.accounts.tables import users
 from db.core.engine import Database, Runner, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Listing, cursor_kind
-from db.core.text import MAX_NAME, checked_line, checked_text
+from db.core.search import holds_words
+from db.core.text import MAX_NAME, checked_line
 from db.core.words import say
 
 
@@ -120,8 +121,7 @@ async def require_user(db: Runner, user: int) -> User:
 
 
 def name_holds(search: str) -> ColumnElement[bool]:
-    words = unicodedata.normalize("NFC", checked_text(search, "search", MAX_NAME)).strip()
-    return users.c.name.icontains(words, autoescape=True)
+    return holds_words(users, search)
 
 
 @cursor_kind("searchusers")

@@ -21,6 +21,7 @@ from db.mapping.kinds import Trait, kinds_with
 ROOT = Path(__file__).parents[1]
 FILES = [
     "core/task_ids.sql",
+    "core/search.sql",
     "accounts/retries.sql",
     "geometry/ground.sql",
     "geometry/tasks/slivers.sql",

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Table, func, select
 
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.search import holds_words
 from db.core.text import MAX_NAME, checked_text
 from db.geometry.spatial import as_geojson, meets_box
 from db.locations.filters import has_task_in
@@ -42,8 +43,7 @@ async def get_boundaries(db: Runner, ids: Sequence[int]) -> dict[int, Any]:
 @cursor_kind("listlocations")
 def list_locations(search: str | None, kind: str | None, bbox: Sequence[float] | None) -> Listing[Location]:
     """In the order of loading. Every word of `search` must stand in the name."""
-    words = _typed(search or "", "search").split()
-    conditions = [locations.c.name.icontains(word, autoescape=True) for word in words]
+    conditions = [holds_words(locations, search or "")]
     if bbox is not None:
         conditions.append(meets_box(locations.c.boundary, bbox))
     return _listing(kind, *conditions)
@@ -65,9 +65,6 @@ def _listing(kind: str | None, *conditions: ColumnElement[bool], through: Table 
     if through is not None:
         query = query.join(through, through.c.location_id == locations.c.id)
     if kind is not None:
-        query = query.where(func.lower(locations.c.kind) == func.lower(_typed(kind, "kind").strip()))
+        typed = unicodedata.normalize("NFC", checked_text(kind, "kind", MAX_NAME)).strip()
+        query = query.where(func.lower(locations.c.kind) == func.lower(typed))
     return Listing(query, [locations.c.id], location_from)
-
-
-def _typed(value: str, field: str) -> str:
-    return unicodedata.normalize("NFC", checked_text(value, field, MAX_NAME))

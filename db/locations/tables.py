@@ -9,6 +9,7 @@ locations = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text),
     Column("kind", Text),
+    Column("search_text", Text),
     Column("boundary", Geometry("MULTIPOLYGON", 4326)),
     Column("bbox", ARRAY(Double)),
     Column("revision", Integer),

@@ -1,5 +1,6 @@
 """Reading projects."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -10,7 +11,7 @@ from sqlalchemy import bindparam, or_, select
 from db.access.rights import ProjectStatus, visible_to
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import Listing, cursor_kind
-from db.core.text import MAX_NAME, checked_text
+from db.core.search import holds_words
 from db.geometry.spatial import as_geojson, meets_box
 from db.locations.filters import has_task_in
 from db.projects.tables import projects
@@ -73,11 +74,12 @@ def list_projects(
     statuses: Sequence[ProjectStatus] | None = None,
     location: int | None = None,
 ) -> Listing[Project]:
-    """Newest first. Every word of `search` must stand in the name or the description."""
+    """Newest first. Every word of `search` must stand in the name or the description, unless it is the number."""
     query = select(*PROJECT_COLUMNS).where(visible_to(viewer, projects.c.id))
-    for word in checked_text(search or "", "search", MAX_NAME).split():
-        texts = (projects.c.name, projects.c.description)
-        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in texts)))
+    if search:
+        found = holds_words(projects, search)
+        number = re.fullmatch(r"[#\uff03]?(\d{1,9})", search.strip())
+        query = query.where(or_(projects.c.id == int(number[1]), found) if number else found)
     if bbox is not None:
         query = query.where(meets_box(projects.c.area, bbox))
     if statuses is not None:

@@ -9,6 +9,7 @@ projects = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text),
     Column("description", Text),
+    Column("search_text", Text),
     Column("instructions", Text),
     Column("task_instructions", Text),
     Column("imagery", Text),

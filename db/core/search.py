@@ -1,0 +1,17 @@
+"""The one rule by which users, projects and locations are searched."""
+
+from sqlalchemy import ColumnElement, Table, exists, func, select, true
+
+from db.core.text import MAX_NAME, checked_text
+
+
+def holds_words(table: Table, search: str) -> ColumnElement[bool]:
+    """Whether every word stands in the row's `search_text`. search.sql says what counts as the same."""
+    words = dict.fromkeys(checked_text(search, "search", MAX_NAME).split())
+    if not words:
+        return true()
+    # Bytes are quicker to search than characters. OFFSET has a long text unpacked once, and not for each word.
+    row = select(func.convert_to(table.c.search_text, "UTF8").label("bytes")).correlate(table).offset(0).subquery()
+    # As a subquery, a word is folded once and not for each row.
+    folded = (select(func.convert_to(func.search_form(word), "UTF8")).scalar_subquery() for word in words)
+    return exists().where(*(func.pg_catalog.position(row.c.bytes, word) > 0 for word in folded))
