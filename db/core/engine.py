@@ -2,13 +2,15 @@
 
 import asyncio
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from typing import Any, TypeAlias, TypeVar
 
 import orjson
 import psycopg
+from psycopg.errors import DiskFull, ReadOnlySqlTransaction
 from psycopg.types.json import set_json_loads
 from sqlalchemy import (
     ARRAY,
@@ -24,12 +26,14 @@ from sqlalchemy import (
     exc,
     literal_column,
     select,
+    text,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.util import await_, greenlet_spawn
 
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.gathering import Gathering
+from db.core.outages import UNAVAILABLE, ConnectionLost, WritesRefused, replace_useless_connections
 from db.core.queues import Queues, too_busy
 from db.core.words import say
 
@@ -43,6 +47,8 @@ POOL_WAIT_SECONDS = 20
 PATIENCE = 20
 """How many times the usual limit a statement of a patient transaction may take."""
 _LATE_READ_SECONDS = 0.1
+_LARGE_WORK_SECONDS = 0.5
+_READ_ONLY = text("SET TRANSACTION READ ONLY")
 # Raised by db/moderation/erasing.sql.
 _USER_ERASED = "ML001"
 
@@ -119,9 +125,12 @@ class Runner(ABC):
 class Transaction(Runner):
     connection: AsyncConnection
 
-    def __init__(self, engine: AsyncEngine, queues: Queues, timeout_seconds: float | None, *, snapshot: bool) -> None:
+    def __init__(
+        self, engine: AsyncEngine, queues: Queues, timeout_seconds: float | None, *, snapshot: bool, large: bool
+    ) -> None:
         self._engine, self._queues, self._timeout_seconds = engine, queues, timeout_seconds
         self._level = "REPEATABLE READ" if snapshot else "READ COMMITTED"
+        self._large = large
         self.ending = AsyncExitStack()
         self.may_step_aside = not snapshot
         """Whether it has neither a snapshot nor an advisory lock to lose."""
@@ -129,7 +138,16 @@ class Transaction(Runner):
     async def begin(self) -> None:
         self.connection = await self.ending.enter_async_context(self._engine.connect())
         await self.connection.execution_options(isolation_level=self._level)
+        if self._large:
+            # The cache would keep a statement with its first values, which may be a whole area.
+            await self.connection.execution_options(compiled_cache=None)
+            self.ending.push_async_callback(self._close_if_grown, time.monotonic())
         await self.ending.enter_async_context(self.connection.begin())
+
+    async def _close_if_grown(self, started: float) -> None:
+        """The buffers at both ends of a connection grow to its largest statement, and never shrink."""
+        if time.monotonic() - started > _LARGE_WORK_SECONDS:
+            await self.connection.invalidate()
 
     @asynccontextmanager
     async def step_aside(self, key: Hashable) -> AsyncIterator[None]:
@@ -178,10 +196,20 @@ class Database(Runner):
             use_native_hstore=False,
             hide_parameters=True,
         )
+        replace_useless_connections(self.engine.sync_engine)
 
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
-        with _errors_named():
-            return await _within(self._timeout_seconds, greenlet_spawn(self._execute_in_greenlet, statement, params))
+        try:
+            with _errors_named():
+                sent = greenlet_spawn(self._execute_in_greenlet, statement, params)
+                return await _within(self._timeout_seconds, sent)
+        except ConnectionLost:
+            # Only a read may be sent again, and only the database can tell whether a statement is one.
+            with suppress(WritesRefused):
+                async with self.transaction() as transaction:
+                    await transaction.run(_READ_ONLY)
+                    return await transaction._execute(statement, params)
+            raise
 
     def _execute_in_greenlet(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
         # One switch for taking the connection, executing and giving it back costs a third less than one for each.
@@ -198,12 +226,15 @@ class Database(Runner):
         try:
             return await_(_first_value(driver, sql, params))
         except BaseException as error:
-            if driver.broken:
+            lost = driver.broken
+            if lost or isinstance(error, ReadOnlySqlTransaction):
                 # As SQLAlchemy does: when one connection is lost, the others of its time are too.
                 # No public call says so and keeps the pool, so pyproject.toml bounds SQLAlchemy's version.
                 self.engine.pool._invalidate(pooled, error)
             elif not isinstance(error, psycopg.Error):
                 pooled.invalidate(error)
+            if lost and isinstance(error, psycopg.Error):
+                raise ConnectionLost from error
             raise
         finally:
             pooled.close()
@@ -213,7 +244,13 @@ class Database(Runner):
 
         Those who call at the same time share the statement.
         """
-        return await self._gathering.ask(sql, lambda items: self.call(sql, items=items), item, None, _LATE_READ_SECONDS)
+
+        async def send(items: str) -> Any:
+            with suppress(ConnectionLost):
+                return await self.call(sql, items=items)
+            return await self.call(sql, items=items)
+
+        return await self._gathering.ask(sql, send, item, None, _LATE_READ_SECONDS)
 
     async def write_gathered(self, sql: str, item: object, *, project: int, owner: int | None = None) -> Any:
         """Likewise, for one project. A second statement would only wait for the same lock, so none overtakes."""
@@ -229,7 +266,7 @@ class Database(Runner):
         """
         limit = self._timeout_seconds
         limit = limit * PATIENCE if limit and patient else limit
-        transaction = Transaction(self.engine, self._queues, limit, snapshot=snapshot)
+        transaction = Transaction(self.engine, self._queues, limit, snapshot=snapshot, large=patient)
         with _errors_named():
             async with transaction.ending:
                 await transaction.begin()
@@ -267,9 +304,11 @@ def _errors_named() -> Iterator[None]:
         cause: Any = getattr(error, "orig", error)
         if cause.sqlstate == _USER_ERASED:
             raise Refusal(ErrorCode.FORBIDDEN, say("user_erased", "The user has been anonymised.")) from None
+        if isinstance(cause, ReadOnlySqlTransaction | DiskFull):
+            raise WritesRefused from error
+        if isinstance(error, exc.DBAPIError) and error.connection_invalidated:
+            raise ConnectionLost from error
         # No state means no answer. The classes are connection, rollback, resources and operator intervention.
         if isinstance(cause, psycopg.OperationalError) and (cause.sqlstate or "08")[:2] in ("08", "40", "53", "57"):
-            raise DatabaseUnavailable(
-                say("database_unavailable", "The database is unavailable. Try again shortly.")
-            ) from error
+            raise DatabaseUnavailable(UNAVAILABLE) from error
         raise

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import index
 from typing import Any
@@ -14,6 +15,7 @@ from db.accounts.retries import Retry, enum_value, record
 from db.accounts.users import User
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
+from db.core.outages import ConnectionLost
 from db.core.text import MAX_COMMENT, checked_text
 from db.core.words import say
 from db.mapping import rules
@@ -22,9 +24,12 @@ from db.mapping.model import Change, Task, action_from, task_from
 from db.mapping.rules import Request, Step
 from db.mapping.situation import Situation, read_situation
 from db.mapping.split import cut_task, insert_pieces
+from db.mapping.unanswered import find_appended, void_decisions
 
 _MAX_ATTEMPTS = 200
 _PAUSE_PER_ATTEMPT = 0.001
+# The append itself may be what ends its connections.
+_MAX_LOSSES = 3
 
 _APPEND = "SELECT append_proposals(%(project)s, CAST(%(items)s AS json))"
 _CHANGES = text("SELECT changes FROM changes_between(:project, :first, :last)")
@@ -47,26 +52,37 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
     # A number of another type would fail the statement for all who share it.
     project, numbers = index(project), _checked_numbers(requests)
     retry = Retry.of(user.id, key, project, [_for_fingerprint(request) for request in requests] if key else None)
-    kind = requests[0].kind
+    kind, losses = requests[0].kind, 0
     for attempt in range(_MAX_ATTEMPTS):
         situation = await read_situation(db, user.id, project, numbers, key)
         if situation.earlier:
             fingerprint, positions = situation.earlier
             retry.require_same(fingerprint)
-            first, last = positions
-            return _changes(await db.value(_CHANGES, project=project, first=first, last=last))
+            return await _changes_between(db, project, *positions)
         who = situation.participant
         rules.admit(kind, who)
         named = (task for task in situation.tasks.values() if rules.is_overdue(task, who.now))
         if overdue := {*named, *situation.overdue}:
-            await expire_locks(db, overdue)
+            # The next read shows whether they ended.
+            with suppress(ConnectionLost):
+                await expire_locks(db, overdue)
             continue
         steps = [_decide(request, situation) for request in requests]
         proposal = _Proposal(steps, user.id, situation.revision, situation.is_admin, key, retry.fingerprint.hex())
-        if kind is ActionKind.SPLIT:
-            rows = await _append_split(db, situation.tasks[numbers[0]], proposal)
-        else:
-            rows = await db.write_gathered(_APPEND, proposal, owner=user.id, project=project)
+        try:
+            if kind is ActionKind.SPLIT:
+                rows = await _append_split(db, situation.tasks[numbers[0]], proposal)
+            else:
+                rows = await db.write_gathered(_APPEND, proposal, owner=user.id, project=project)
+        except ConnectionLost:
+            await void_decisions(db, project, situation.revision)
+            # With a key, the next read finds it.
+            if key is None and (appended := await find_appended(db, project, user.id, steps, who.now)):
+                return await _changes_between(db, project, *appended)
+            losses += 1
+            if losses == _MAX_LOSSES:
+                raise
+            continue
         if rows:
             return _changes(rows)
         if rows is not None:
@@ -129,6 +145,10 @@ def _checked_numbers(requests: Sequence[Request]) -> list[int]:
         if request.task is not None:
             numbers.append(index(request.task))
     return numbers
+
+
+async def _changes_between(db: Database, project: int, first: int, last: int) -> list[Change]:
+    return _changes(await db.value(_CHANGES, project=project, first=first, last=last))
 
 
 def _changes(rows: list[Any] | None) -> list[Change]:

@@ -6,8 +6,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from db.admin.migrate import schema_is_current
+from db.admin.writable import require_writable
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable
+from db.core.outages import WritesRefused
 from server.transport.clients import services_of
 
 READY_SECONDS = 2
@@ -39,6 +41,11 @@ async def readyz(request: Request) -> Response:
 
 async def _database_problems(db: Database) -> list[str]:
     try:
-        return [] if await schema_is_current(db) else ["schema"]
+        if not await schema_is_current(db):
+            return ["schema"]
+        await require_writable(db)
+    except WritesRefused:
+        return ["writes"]
     except DatabaseUnavailable:
         return ["database"]
+    return []

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 _LONG_SECONDS = 0.25
 _SETTLING_SECONDS = 1
 # A collection pauses the process for longer the larger it is, so it has to be worth a share of its size.
-_GROWTH = 1.2
+_GROWTH = 1.1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

@@ -131,15 +131,12 @@ async def test_a_statement_that_all_have_left_is_cancelled_and_the_next_goes_on(
     assert [(await staying).action] == await scene.log()
 
 
-async def test_one_lost_connection_fails_only_its_own_statement(scene):
-    secret, database = await issue_token(scene.database, scene.users["ann"], "test"), db.Database(scene.database.url, 1)
-    try:
-        backend = await database.value(select(func.pg_backend_pid()))
-        assert await scene.database.value(select(func.pg_terminate_backend(backend, 5_000)))
-        tries = await asyncio.gather(*(authenticate(database, secret) for _ in range(100)), return_exceptions=True)
-        assert sum(isinstance(each, DatabaseUnavailable) for each in tries) == MAX_GATHERED
-    finally:
-        await database.close()
+async def test_a_read_that_keeps_losing_its_connection_fails_only_its_own_statement(scene):
+    fatal = """SELECT json_agg(CASE WHEN s::bool THEN pg_terminate_backend(pg_backend_pid(), 5000) END)
+               FROM json_array_elements_text(%(items)s::json) s"""
+    reads = (scene.database.read_gathered(fatal, number == 0) for number in range(100))
+    tries = await asyncio.gather(*reads, return_exceptions=True)
+    assert sum(isinstance(each, DatabaseUnavailable) for each in tries) == MAX_GATHERED
 
 
 async def test_a_read_that_is_late_is_overtaken(scene):

@@ -1,12 +1,17 @@
 """Readiness, timeouts and the database's URLs."""
 
 import asyncio
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 from alembic.script import ScriptDirectory
 from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import text
 
+from db.admin.embedded import embedded_database
 from db.admin.migrate import MIGRATIONS, NEWEST_REVISION, known_revisions, migrate
 from db.core.engine import Database
 from db.core.errors import SetupError
@@ -61,6 +66,46 @@ async def test_readiness_names_what_is_wrong_and_recovers(site, cluster_url, mon
 
     site.services.stopping.set()
     await problems_become(site, "stopping")
+
+
+async def test_a_read_only_database_is_not_ready_until_it_takes_writes_again(site, cluster_url):
+    await new_project(site.database)
+    ann = await site.client("ann")
+    cluster, name = Database(cluster_url), conninfo_to_dict(site.database.url)["dbname"]
+    await cluster.run(text(f"ALTER DATABASE {name} SET default_transaction_read_only = on"))
+    await cluster.run(text("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = :name"), name=name)
+    await problems_become(site, "writes")
+    code, message = await ann.error("mutation { mapRandom(project: 1) { task { number } } }")
+    assert code == "UNAVAILABLE" and "cannot store" in message
+    assert await ann("{ projects { totalCount } }") == {"projects": {"totalCount": 1}}
+    # The sessions that are open keep the old setting.
+    await cluster.run(text(f"ALTER DATABASE {name} RESET default_transaction_read_only"))
+    await cluster.close()
+    await problems_become(site)
+    await ann.do("mapRandom(project: 1)")
+
+
+@pytest.fixture
+def small_disk():
+    with tempfile.TemporaryDirectory() as folder:
+        if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", folder]).returncode:
+            pytest.skip("This user may not mount a file system.")
+        yield Path(folder)
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@pytest.mark.slow
+async def test_a_full_disk_is_not_ready_until_it_has_room_again(small_disk):
+    with embedded_database(small_disk / "data") as url:
+        await asyncio.to_thread(migrate, url)
+        database, filler = Database(url), small_disk / "filler"
+        async with running_site(database) as site:
+            await problems_become(site)
+            filler.write_bytes(bytes(shutil.disk_usage(small_disk).free))
+            await problems_become(site, "writes")
+            filler.unlink()
+            await problems_become(site)
+        await database.close()
 
 
 async def test_a_requests_statement_is_cancelled_on_the_server_at_the_timeout(database):
