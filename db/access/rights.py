@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select
+from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select, text
 
 from db.accounts.users import User
 from db.core.engine import Runner, among, array_text
@@ -125,6 +125,19 @@ async def shut_out(db: Runner, project: int, tokens: Sequence[int | None]) -> di
     """Those of the tokens (None: not signed in) that no longer open the project, each with the reason."""
     rows = await db.call(_SHUT_OUT, project=project, tokens=array_text(token or 0 for token in tokens))
     return {token or None: no_such_project() if valid else token_revoked() for token, valid in rows or ()}
+
+
+_UNSEEN = text("""
+    SELECT user_id, project
+    FROM unnest(CAST(:users AS integer[]), CAST(:projects AS integer[])) asked (user_id, project)
+    WHERE (SELECT true FROM project_access(asked.user_id) WHERE project_id = project) IS NULL
+""")
+
+
+async def shut_out_of(db: Runner, pairs: Sequence[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Those pairs of a user and a project in which the project does not exist for the user."""
+    users, projects = (array_text(pair[side] for pair in pairs) for side in (0, 1))
+    return {(user, project) for user, project in await db.rows(_UNSEEN, users=users, projects=projects)}
 
 
 def token_revoked() -> Refusal:

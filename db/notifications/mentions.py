@@ -1,9 +1,15 @@
 """Finding the people that texts name, and telling those who are named in posts."""
 
 import asyncio
+import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import aclosing
+from pathlib import Path
+from subprocess import PIPE, CalledProcessError
+from typing import TypeAlias
 
+import orjson
 from sqlalchemy import select, text, update
 
 from db.core.engine import Database, Runner, among
@@ -14,6 +20,10 @@ from db.talk.forums.tables import posts
 from db.work.sweeps import for_each_project
 
 POSTS_AT_ONCE = 20
+_QUICK_CHARACTERS = 1_000
+_NAMES_AT_ONCE = 1_000
+_LONGEST_LINE = 2**24
+_NAMING = (sys.executable, "-P", str(Path(__file__).with_name("naming.py")))
 
 # The database folds the case, as it does when it keeps names apart.
 _NAMED = text("""
@@ -22,23 +32,53 @@ _NAMED = text("""
 """)
 _DUE = text("mentions_due AND status = 'APPROVED'")
 
+_Mentions: TypeAlias = Sequence[Sequence[str]]
+"""For each mention in a text, the names that it may mean."""
+
 
 async def people_named(db: Runner, texts: Mapping[int, str]) -> dict[int, set[int]]:
     """The users that each text names, under the same keys."""
-    names = {}
-    for key, words in texts.items():
-        names[key] = mentioned_names(words)
-        # Parsing shares the server's event loop.
-        await asyncio.sleep(0)
+    people: list[set[int]] = []
+    waiting, names = [], 0
+    async with aclosing(_mentions_in(list(texts.values()))) as parsed:
+        async for mentions in parsed:
+            waiting.append(mentions)
+            if (names := names + sum(map(len, mentions))) >= _NAMES_AT_ONCE:
+                people += await _look_up(db, waiting)
+                waiting, names = [], 0
+    return dict(zip(texts, people + await _look_up(db, waiting), strict=True))
+
+
+async def _look_up(db: Runner, texts: Sequence[_Mentions]) -> list[set[int]]:
     users = defaultdict(list)
-    if wanted := {name for each in names.values() for readings in each for name in readings}:
+    if wanted := {name for mentions in texts for readings in mentions for name in readings}:
         for name, user in await db.rows(_NAMED, names=list(wanted)):
             users[name].append(user)
 
-    def meant(readings: tuple[str, ...]) -> list[int]:
+    def meant(readings: Sequence[str]) -> list[int]:
         return next((users[name] for name in readings if name in users), [])
 
-    return {key: {user for readings in each for user in meant(readings)} for key, each in names.items()}
+    return [{user for readings in mentions for user in meant(readings)} for mentions in texts]
+
+
+async def _mentions_in(texts: Sequence[str]) -> AsyncGenerator[_Mentions, None]:
+    """A long text can keep the parser busy, and a thread would share the GIL with the server. So a process does it."""
+    if sum(map(len, texts)) <= _QUICK_CHARACTERS:
+        for words in texts:
+            yield mentioned_names(words)
+        return
+    child = await asyncio.create_subprocess_exec(*_NAMING, stdin=PIPE, stdout=PIPE, limit=_LONGEST_LINE)
+    assert child.stdin and child.stdout
+    try:
+        child.stdin.write(orjson.dumps(texts))
+        child.stdin.close()
+        async for line in child.stdout:
+            yield orjson.loads(line)
+        if status := await child.wait():
+            raise CalledProcessError(status, _NAMING)
+    finally:
+        if child.returncode is None:
+            child.kill()
 
 
 async def tell_of_posts(db: Database) -> int:
@@ -48,18 +88,20 @@ async def tell_of_posts(db: Database) -> int:
         due = select(posts.c.id, posts.c.author_id, posts.c.body).filter_by(project_id=project).where(_DUE)
         count = 0
         while True:
+            rows = await db.rows(due.order_by(posts.c.id).limit(POSTS_AT_ONCE))
+            named = await people_named(db, {row.id: row.body for row in rows})
             async with db.transaction() as transaction:
-                # Every change to a post takes this turn too, so none slips in between reading and clearing.
+                # Every change to a post takes this turn too. One that changed while it was being parsed stays due.
                 await hold_counts(transaction, [project])
-                rows = await transaction.rows(due.order_by(posts.c.id).limit(POSTS_AT_ONCE))
-                named = await people_named(transaction, {row.id: row.body for row in rows})
+                unchanged = [row for row in await transaction.rows(due.where(among(posts.c.id, named))) if row in rows]
                 notices = [
                     Notice(user, NotificationKind.MENTION, f"post {id}", "mentioned_in_post", {}, author, post_id=id)
-                    for id, author, _ in rows
+                    for id, author, _ in sorted(unchanged)
                     for user in named[id]
                 ]
                 count += await notify(transaction, project, notices)
-                await transaction.run(update(posts).where(among(posts.c.id, named)).values(mentions_due=False))
+                told = among(posts.c.id, (row.id for row in unchanged))
+                await transaction.run(update(posts).where(told).values(mentions_due=False))
             if len(rows) < POSTS_AT_ONCE:
                 return count
 

@@ -20,6 +20,8 @@ from db.core.words import say
 from db.notifications.tables import notifications
 from db.notifications.wording import Parameters, in_english
 
+NOTICES_AT_ONCE = 1_000
+
 
 class NotificationKind(StrEnum):
     VERDICT = "VERDICT"
@@ -93,7 +95,11 @@ async def notify(transaction: Transaction, project: int, notices: Sequence[Notic
         return 0
     await hold_counts(transaction, [project])
     await send_signal(transaction, Signal.COUNTS, project)
-    return await transaction.run(_NOTIFY, project=project, notices=orjson.dumps(notices).decode())
+    count = 0
+    for start in range(0, len(notices), NOTICES_AT_ONCE):
+        page = orjson.dumps(notices[start : start + NOTICES_AT_ONCE]).decode()
+        count += await transaction.run(_NOTIFY, project=project, notices=page)
+    return count
 
 
 async def revise(transaction: Transaction, project: int, changes: Mapping[int, Notice | None]) -> None:

@@ -1,7 +1,7 @@
 """One project's log, read once for all of this process's watchers.
 
 Watchers pull. Each holds only a position: one that keeps up takes the batches that all share, and one that
-lags reads the log by itself. So nothing is ever queued for a slow client.
+lags reads the log in its turn. So nothing is ever queued for a slow client.
 """
 
 import asyncio
@@ -13,18 +13,18 @@ from dataclasses import dataclass, field
 
 from db.access.rights import no_such_project, shut_out
 from db.core.engine import Database
-from db.core.errors import DatabaseUnavailable, Refusal
+from db.core.errors import DatabaseUnavailable
 from db.mapping.history import read_log
 from db.mapping.model import Action
 from server.live.frames import Frames
+from server.live.gate import RETRY_SECONDS, WOKEN_AT_ONCE, Gate, Watcher, wake
+from server.live.turns import Turns
 
 MAX_FRAME_ACTIONS = 100
-RETRY_SECONDS = 0.5
 POLL_SECONDS = 5
 _SHARED_SECONDS = 2
 _PAUSE_PER_WATCHER = 0.0001
 _LONGEST_PAUSE = 0.2
-_WOKEN_AT_ONCE = 100
 
 log = logging.getLogger(__name__)
 
@@ -39,25 +39,21 @@ class Batch:
 
     def narrowed(self, tasks: frozenset[int]) -> "Batch":
         if tasks not in self._narrowed:
-            self._narrowed[tasks] = Batch(self.position, [a for a in self.actions if a.task_number in tasks])
+            actions = [action for action in self.actions if action.task_number in tasks]
+            self._narrowed[tasks] = Batch(self.position, actions, frames=Frames(self.frames.turn))
         return self._narrowed[tasks]
 
 
-@dataclass(eq=False)
-class Watcher:
-    token: int | None
-    joined_at: float = field(default_factory=time.monotonic)
-    refusal: Refusal | None = None
-
-
 class Feed:
-    def __init__(self, db: Database, project: int, position: int) -> None:
+    def __init__(self, db: Database, project: int, position: int, catching_up: Turns) -> None:
         self._db = db
+        self._catching_up = catching_up
         self._project = project
         self._position = position
         self._recent: dict[int, Batch] = {}
         self._waiting: list[asyncio.Future[None]] = []
         self.watchers: set[Watcher] = set()
+        self.gate = Gate(db, self._judge)
         self.wake = asyncio.Event()
         self.pump = asyncio.create_task(self._pump())
 
@@ -69,19 +65,34 @@ class Feed:
                 self._waiting.append(moved := asyncio.get_running_loop().create_future())
                 await moved
                 continue
-            batch = self._recent.get(after)
-            # An older batch might hold a text that was redacted before this watcher came.
-            if batch and batch.read_at >= watcher.joined_at:
-                return batch
-            through = min(self._position, after + MAX_FRAME_ACTIONS)
             try:
-                actions = await read_log(self._db, self._project, after, through)
+                return self._shared(watcher, after) or await self._catch_up(watcher, after)
             except DatabaseUnavailable:
                 await asyncio.sleep(RETRY_SECONDS)
-                continue
-            if not actions:
+
+    def _shared(self, watcher: Watcher, after: int) -> Batch | None:
+        batch = self._recent.get(after)
+        # An older batch might hold a text that was redacted before this watcher came.
+        return batch if batch and batch.read_at >= watcher.joined_at else None
+
+    async def _catch_up(self, watcher: Watcher, after: int) -> Batch:
+        async with self._catching_up.take():
+            # A crowd that fell behind together catches up together.
+            if batch := self._shared(watcher, after):
+                return batch
+            through, now = min(self._position, after + MAX_FRAME_ACTIONS), time.monotonic()
+            if not (actions := await read_log(self._db, self._project, after, through)):
                 raise no_such_project()
-            return Batch(through, actions)
+            return self._share(after, Batch(through, actions, now, Frames(self._catching_up.take)))
+
+    def _share(self, after: int, batch: Batch) -> Batch:
+        self._forget_old_batches()
+        self._recent[after] = batch
+        return batch
+
+    def _forget_old_batches(self) -> None:
+        oldest = time.monotonic() - _SHARED_SECONDS
+        self._recent = {after: batch for after, batch in self._recent.items() if batch.read_at > oldest}
 
     async def _pump(self) -> None:
         while True:
@@ -105,28 +116,29 @@ class Feed:
     async def _advance(self) -> bool:
         start, now = self._position, time.monotonic()
         actions = await read_log(self._db, self._project, start, start + MAX_FRAME_ACTIONS)
-        # Asked after the read, so that nobody gets an action from after they lost access.
-        watchers = list(self.watchers)
+        behind = len(actions) == MAX_FRAME_ACTIONS
+        if actions:
+            self._position = actions[-1].position
+            frames = Frames(self._catching_up.take) if behind else Frames()
+            self._share(start, Batch(self._position, actions, now, frames))
+            # A few go first and make the frames, so that the one check of everyone comes after most frames.
+            await self._wake_watchers(WOKEN_AT_ONCE)
+            await frames.settle(_LONGEST_PAUSE)
+        else:
+            self._forget_old_batches()
+        try:
+            await self.gate.check(self.watchers)
+        finally:
+            if actions or any(watcher.refusal for watcher in self.watchers):
+                await self._wake_watchers(len(self._waiting))
+        self._waiting = [moved for moved in self._waiting if not moved.done()]
+        return behind
+
+    async def _wake_watchers(self, count: int) -> None:
+        woken, self._waiting = self._waiting[:count], self._waiting[count:]
+        await wake(woken)
+
+    async def _judge(self, watchers: Sequence[Watcher]) -> None:
         refusals = await shut_out(self._db, self._project, list({watcher.token for watcher in watchers}))
         for watcher in watchers if refusals else ():
             watcher.refusal = watcher.refusal or refusals.get(watcher.token)
-        self._recent = {at: batch for at, batch in self._recent.items() if now - batch.read_at < _SHARED_SECONDS}
-        if actions:
-            self._position = actions[-1].position
-            self._recent[start] = Batch(self._position, actions, now)
-        if actions or refusals:
-            await self._wake_watchers(self._recent.get(start))
-        else:
-            self._waiting = [moved for moved in self._waiting if not moved.done()]
-        return len(actions) == MAX_FRAME_ACTIONS
-
-    async def _wake_watchers(self, batch: Batch | None) -> None:
-        """A few at a time, so that requests get their turn, and most watchers find their frame made already."""
-        waiting, self._waiting = self._waiting, []
-        for first in range(0, len(waiting), _WOKEN_AT_ONCE):
-            for moved in waiting[first : first + _WOKEN_AT_ONCE]:
-                if not moved.done():
-                    moved.set_result(None)
-            await asyncio.sleep(0)
-            if batch and not first:
-                await batch.frames.settle(_LONGEST_PAUSE)

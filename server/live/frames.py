@@ -1,36 +1,57 @@
 """One event's results, so that each distinct selection is executed once however many subscribe to it."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Hashable
-from typing import Any, TypeAlias
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, field
 
-Rendering: TypeAlias = tuple[str, bool]
-"""The JSON, and whether making it asked who the viewer is."""
+from db.accounts.tokens import Session
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    json: str
+    made_for: Session | None
+    personal: bool
+    """Whether making it asked who the viewer is."""
+    made_at: float = field(default_factory=time.monotonic)
+
+    def suits(self, session: Session | None) -> bool:
+        return not self.personal or self.made_for == session
 
 
 class Frames:
-    def __init__(self) -> None:
-        self._shared: dict[Hashable, str] = {}
-        self._first: dict[Hashable, tuple[int | None, asyncio.Task[Rendering]]] = {}
-
-    def ready(self, selection: Hashable) -> str | None:
-        return self._shared.get(selection)
+    def __init__(self, turn: Callable[[], AbstractAsyncContextManager[None]] = nullcontext) -> None:
+        """Each frame is made inside `turn`."""
+        self.turn = turn
+        self._first: dict[Hashable, asyncio.Task[Frame]] = {}
+        self._awaited: Counter[Hashable] = Counter()
 
     async def settle(self, seconds: float) -> None:
         """Waits for the frames that are being made, but no longer than this."""
         if self._first:
-            await asyncio.wait([rendering for _, rendering in self._first.values()], timeout=seconds)
+            await asyncio.wait(self._first.values(), timeout=seconds)
 
     async def render(
-        self, selection: Hashable, token: int | None, execute: Callable[[], Coroutine[Any, Any, Rendering]]
-    ) -> str:
-        if selection not in self._first:
-            self._first[selection] = token, asyncio.create_task(execute())
-        first_token, rendering = self._first[selection]
-        # Shielded, because others wait for it too when this subscriber leaves.
-        frame, personal = await asyncio.shield(rendering)
-        if not personal:
-            self._shared[selection] = frame
-        elif token != first_token:
-            frame, _ = await execute()
-        return frame
+        self, selection: Hashable, session: Session | None, execute: Callable[[], Awaitable[Frame]]
+    ) -> Frame:
+        if (making := self._first.get(selection)) is None:
+            making = self._first[selection] = asyncio.create_task(self._make(execute))
+        frame = making.result() if making.done() else await self._wait_for(selection, making)
+        return frame if frame.suits(session) else await self._make(execute)
+
+    async def _make(self, execute: Callable[[], Awaitable[Frame]]) -> Frame:
+        async with self.turn():
+            return await execute()
+
+    async def _wait_for(self, selection: Hashable, making: asyncio.Task[Frame]) -> Frame:
+        """The work stops only when the last who waits for it leaves."""
+        self._awaited[selection] += 1
+        try:
+            return await asyncio.shield(making)
+        finally:
+            self._awaited[selection] -= 1
+            if not self._awaited[selection] and making.cancel():
+                del self._first[selection]

@@ -2,13 +2,14 @@
 
 from collections.abc import AsyncGenerator, Sequence
 
-from db.access.rights import shut_out
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.signals import Signal
 from db.core.words import say
 from db.mapping.history import log_position
-from server.live.feed import Batch, Feed, Watcher
+from server.live.feed import Batch, Feed
+from server.live.gate import Watcher
+from server.live.turns import Turns
 
 MAX_WATCHED_TASKS = 10_000
 
@@ -17,6 +18,7 @@ class Hub:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._feeds: dict[int, Feed] = {}
+        self._catching_up = Turns()
 
     def receive(self, signal: str, subject: int) -> None:
         if signal == Signal.PROJECT and subject in self._feeds:
@@ -26,7 +28,7 @@ class Hub:
                 feed.wake.set()
 
     async def watch(
-        self, project: int, token: int | None, after: int | None, tasks: Sequence[int] | None
+        self, project: int, watcher: Watcher, after: int | None, tasks: Sequence[int] | None
     ) -> AsyncGenerator[Batch, None]:
         """Every action after `after`, once and in order, until access is lost."""
         if tasks is not None and len(tasks) > MAX_WATCHED_TASKS:
@@ -34,13 +36,16 @@ class Hub:
             raise Refusal(ErrorCode.TOO_LARGE, cause)
         wanted = None if tasks is None else frozenset(tasks)
         end = await log_position(self._db, project)
-        feed = self._feeds.get(project) or self._feeds.setdefault(project, Feed(self._db, project, end))
-        watcher = Watcher(token)
+        if project not in self._feeds:
+            self._feeds[project] = Feed(self._db, project, end, self._catching_up)
+        feed = self._feeds[project]
+        watcher.gate = feed.gate
         feed.watchers.add(watcher)
         try:
-            # The feed checks access from here on. This covers what it has read already.
-            for refusal in (await shut_out(self._db, project, [token])).values():
-                raise refusal
+            # Before anything tells of the log, even the refusal that names its end.
+            await feed.gate.check([watcher])
+            if watcher.refusal:
+                raise watcher.refusal
             position = end if after is None else after
             if not 0 <= position <= end:
                 cause = say("position_outside_log", "`after` lies outside the log, which ends at {end}.", end=end)

@@ -2,16 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
 
-from db.access.rights import token_revoked
+from db.access.rights import shut_out_of, token_revoked
 from db.accounts.tokens import Session, valid_tokens
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable
 from db.core.signals import Signal
 from db.synoptic.summary import SummaryRow, get_summaries, members_among
-from server.live.feed import RETRY_SECONDS
+from db.synoptic.view import View
+from server.live.gate import RETRY_SECONDS, Gate, Watcher
 
 _PAUSE_SECONDS = 0.2
 _POLL_SECONDS = 30
@@ -21,27 +22,30 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
-class _Watcher:
+class _Reader:
     """Holds only the newest summary, so nothing is queued for a slow client."""
 
+    watcher: Watcher
     session: Session
     wants_rows: bool
     rows: list[SummaryRow] | None = None
-    revoked: bool = False
+    shown: list[SummaryRow] | None = None
+    """The rows of its last event."""
     changed: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Summaries:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._watchers: set[_Watcher] = set()
+        self._readers: dict[Watcher, _Reader] = {}
+        self._gate = Gate(db, self._judge)
         self._wake = asyncio.Event()
         self._projects: set[int] = set()
         self._users: set[int] = set()
         self._everyone = False
 
     def receive(self, signal: str, subject: int) -> None:
-        if not self._watchers or signal == Signal.WORK:
+        if not self._readers or signal == Signal.WORK:
             return
         if signal in (Signal.PROJECT, Signal.COUNTS):
             self._projects.add(subject)
@@ -51,18 +55,21 @@ class Summaries:
             self._everyone = True
         self._wake.set()
 
-    async def watch(self, session: Session, *, wants_rows: bool) -> AsyncGenerator[list[SummaryRow], None]:
-        watcher = _Watcher(session, wants_rows)
-        self._watchers.add(watcher)
+    async def watch(self, watcher: Watcher, session: Session, view: View) -> AsyncGenerator[list[SummaryRow], None]:
+        """The view's rows now, and whenever they change."""
+        reader = self._readers[watcher] = _Reader(watcher, session, wants_rows=view.notice is None)
+        watcher.gate = self._gate
         self.receive(Signal.USER, session.user.id)
         try:
-            while await watcher.changed.wait():
-                watcher.changed.clear()
-                if watcher.revoked:
-                    raise token_revoked()
-                yield watcher.rows or []
+            while await reader.changed.wait():
+                reader.changed.clear()
+                if watcher.refusal:
+                    raise watcher.refusal
+                if reader.rows is not None and (rows := view.rows(reader.rows)) != reader.shown:
+                    reader.shown, watcher.outdated = rows, False
+                    yield rows
         finally:
-            self._watchers.remove(watcher)
+            del self._readers[watcher]
 
     async def keep_fresh(self) -> None:
         """Until cancelled."""
@@ -81,29 +88,43 @@ class Summaries:
                 await asyncio.sleep(RETRY_SECONDS)
             await asyncio.sleep(_PAUSE_SECONDS)
 
-    async def _concerned(self) -> list[_Watcher]:
+    async def _concerned(self) -> list[_Reader]:
         everyone, projects, users = self._everyone, self._projects, self._users
         self._everyone, self._projects, self._users = False, set(), set()
         if projects and not everyone:
-            watching = {watcher.session.user.id for watcher in self._watchers}
+            watching = {reader.session.user.id for reader in self._readers.values()}
             users.update(await members_among(self._db, list(watching), list(projects)))
         return [
-            watcher
-            for watcher in self._watchers
+            reader
+            for reader in self._readers.values()
             # Someone who has just been removed is no member, but still has the project's row.
-            if everyone
-            or watcher.session.user.id in users
-            or any(row.project in projects for row in watcher.rows or ())
+            if everyone or reader.session.user.id in users or any(row.project in projects for row in reader.rows or ())
         ]
 
-    async def _refresh(self, concerned: list[_Watcher]) -> None:
+    async def _refresh(self, concerned: list[_Reader]) -> None:
         for start in range(0, len(concerned), _USERS_AT_ONCE):
-            watchers = concerned[start : start + _USERS_AT_ONCE]
-            summaries = await get_summaries(self._db, list({w.session.user.id for w in watchers if w.wants_rows}))
-            valid = await valid_tokens(self._db, [watcher.session.token for watcher in watchers])
-            for watcher in watchers:
-                rows = summaries[watcher.session.user.id] if watcher.wants_rows else []
-                watcher.revoked = watcher.session.token not in valid
-                if watcher.revoked or rows != watcher.rows:
-                    watcher.rows = rows
-                    watcher.changed.set()
+            readers = concerned[start : start + _USERS_AT_ONCE]
+            summaries = await get_summaries(self._db, list({r.session.user.id for r in readers if r.wants_rows}))
+            await self._refuse_revoked(readers)
+            for reader in readers:
+                rows = summaries[reader.session.user.id] if reader.wants_rows else []
+                if reader.watcher.refusal or rows != reader.rows:
+                    reader.rows = rows
+                    reader.changed.set()
+
+    async def _refuse_revoked(self, readers: Sequence[_Reader]) -> None:
+        valid = await valid_tokens(self._db, [reader.session.token for reader in readers])
+        for reader in readers:
+            if reader.session.token not in valid:
+                reader.watcher.refusal = token_revoked()
+
+    async def _judge(self, watchers: Sequence[Watcher]) -> None:
+        """Losing one project does not end a summary. It is read again, without that project."""
+        readers = [self._readers[watcher] for watcher in watchers if watcher in self._readers]
+        shown = {reader: [(reader.session.user.id, row.project) for row in reader.shown or ()] for reader in readers}
+        await self._refuse_revoked(readers)
+        lost = await shut_out_of(self._db, [pair for pairs in shown.values() for pair in pairs])
+        for reader, pairs in shown.items():
+            if not lost.isdisjoint(pairs):
+                reader.watcher.outdated, reader.rows, reader.shown = True, None, None
+                self.receive(Signal.USER, reader.session.user.id)

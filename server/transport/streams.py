@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import AsyncGenerator, Hashable
 from contextlib import aclosing
+from functools import partial
 from typing import Any
 
 from graphql import (
@@ -18,7 +19,8 @@ from graphql import (
 )
 
 from server.api.core.context import Context
-from server.live.feed import RETRY_SECONDS
+from server.live.frames import Frame
+from server.live.gate import RETRY_SECONDS, Watcher
 from server.transport.errors import UNAVAILABLE
 from server.transport.executor import MeteredExecutor
 from server.transport.extensions import ask_extensions, reply_to, with_hooks
@@ -32,9 +34,9 @@ async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGener
         return
     context = executor.context_value
     selection = _selection(executor)
-    token = context.session.token if context.session else None
     await ask_extensions(operation, executor)
-    source: Any = create_source_event_stream(executor)
+    watcher = Watcher(context.session)
+    source: Any = create_source_event_stream(operation.executor(context, watcher))
     if inspect.isawaitable(source):
         source = await source
     if isinstance(source, ExecutionResult):
@@ -42,13 +44,20 @@ async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGener
         raise source.errors[0].original_error or source.errors[0]
     async with aclosing(source):
         async for event in source:
-            yield event.frames.ready(selection) or await event.frames.render(
-                selection, token, lambda event=event: _render(operation, context.fresh(), event)
-            )
+            make = partial(_render, operation, context, watcher, event)
+            while True:
+                frame = await event.frames.render(selection, watcher.session, make)
+                await watcher.gate.confirm(watcher, frame.made_at, personal=frame.personal)
+                # Otherwise the check has found that the user has changed, and the frame is made for them anew.
+                if frame.suits(watcher.session):
+                    break
+            if not watcher.outdated:
+                yield frame.json
 
 
-async def _render(operation: Operation, context: Context, event: object) -> tuple[str, bool]:
+async def _render(operation: Operation, opened: Context, watcher: Watcher, event: object) -> Frame:
     """Leaves out extensions' results, which may tell of one subscriber's request to all who share the frame."""
+    session = watcher.session
     has_holes = False
 
     async def work(executor: MeteredExecutor) -> ExecutionResult:
@@ -58,13 +67,13 @@ async def _render(operation: Operation, context: Context, event: object) -> tupl
         has_holes = any((error.extensions or {})["code"] == UNAVAILABLE for error in result.errors or ())
         return result
 
-    result = await with_hooks(operation, operation.executor(context, event), work)
-    while has_holes:
+    while True:
+        has_holes, context = False, opened.for_frame(session)
+        result = await with_hooks(operation, operation.executor(context, event), work)
+        if not has_holes:
+            return Frame(to_json(formatted(result)), session, context.personal)
         # Such a frame would lose these actions for good, so wait for the database.
         await asyncio.sleep(RETRY_SECONDS)
-        has_holes, context = False, context.fresh()
-        result = await with_hooks(operation, operation.executor(context, event), work)
-    return to_json(formatted(result)), context.personal
 
 
 class _Variables(Visitor):

@@ -6,6 +6,7 @@ import os
 import sys
 
 from tests.bench import (
+    background,
     creation,
     interface,
     memory,
@@ -36,6 +37,7 @@ BENCHMARKS = {
     "queue": work_queue.run,
     "synoptic": synoptic.run,
     "stalls": stalls.run,
+    "background": background.run,
 }
 
 

@@ -1,5 +1,9 @@
 """Subscribing to the changes of project 1, and seeing how far the server has got with its watchers."""
 
+import asyncio
+from types import SimpleNamespace
+
+from server.transport import streams
 from tests.support.servers import eventually
 
 CHANGES = """subscription ($after: Int, $tasks: [Int!]) { taskChanges(project: 1, after: $after, tasks: $tasks) {
@@ -28,6 +32,23 @@ async def no_watchers(site):
         return not site.services.hub._feeds
 
     await eventually(all_gone)
+
+
+def held_frames(monkeypatch):
+    """Frames stop before their resolvers run, until `go_on` is set."""
+    held, execute = SimpleNamespace(begun=asyncio.Event(), go_on=asyncio.Event(), waiting=0), streams.execute
+
+    async def after_waiting(executor):
+        held.begun.set()
+        held.waiting += 1
+        try:
+            await held.go_on.wait()
+        finally:
+            held.waiting -= 1
+        return await execute(executor)
+
+    monkeypatch.setattr(streams, "execute", after_waiting)
+    return held
 
 
 def waits_for_news(site):

@@ -1,133 +1,140 @@
-"""Running a project's triggers over a stretch of its log. A batch makes one notification for each subscriber."""
+"""Running a project's triggers over a stretch of its log. A batch makes one notification for each subscriber.
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+A project may have hundreds of thousands of triggers, and this shares the server's event loop. So the database matches
+them, and they are never read one by one.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import datetime
+from typing import Any
 
+import orjson
 from sqlalchemy import text
 
 from db.core.engine import AnyRow, Transaction
 from db.core.locks import hold_counts
 from db.core.task_ids import task_id
 from db.mapping.kinds import ActionKind
-from db.mapping.progress import percent, progress_from
-from db.notifications.notifications import Notice, NotificationKind, notify
+from db.mapping.progress import Progress, percent, progress_from
+from db.notifications.notifications import NOTICES_AT_ONCE, Notice, NotificationKind, notify
 from db.notifications.triggers.triggers import ProgressMeasure
 from db.notifications.wording import NAMED_TASKS, some_tasks
 from db.work.sweeps import Stretch
 
-_LIVE = text("""
-    SELECT t.*, ARRAY(
-        SELECT ARRAY[s.user_id, s.after_position] FROM trigger_subscriptions s WHERE s.trigger_id = t.id
-    ) AS subscriptions
-    FROM triggers t WHERE project_id = :project AND after_position < :through AND NOT fired
-""")
+_ROWS_AT_ONCE = 50
+
 _GROUPS = text("""
-    SELECT * FROM action_groups(
-        :project, :first, :last, CAST(:kinds AS text[]), CAST(:locations AS integer[]), :named
+    WITH live AS (
+        SELECT * FROM triggers WHERE project_id = :project AND after_position < :through AND measure IS NULL
     )
+    SELECT found.* FROM (SELECT min(after_position) AS start FROM live HAVING count(*) > 0) earliest, action_groups(
+        :project, greatest(:after, start) + 1, :through,
+        ARRAY(SELECT DISTINCT unnest(coalesce(kinds, CAST(:all_kinds AS text[]))) FROM live),
+        ARRAY(SELECT DISTINCT location_id FROM live WHERE location_id IS NOT NULL), :named
+    ) found
 """)
-_STEPS = text("SELECT * FROM progress_steps(:project, :first, :last) ORDER BY position")
-_ADVANCE = text("""
-    UPDATE triggers t SET counted = new.counted, mappable = new.mappable, fired = new.fired
-    FROM unnest(
-        CAST(:ids AS integer[]), CAST(:counted AS integer[]), CAST(:mappable AS integer[]), CAST(:fired AS boolean[])
-    ) new (id, counted, mappable, fired)
-    WHERE t.id = new.id
+_WAITING = "waiting_thresholds(:project, :after, :through)"
+_THRESHOLDS = text(f"SELECT DISTINCT measure, percent, counted, mappable, start FROM {_WAITING}")
+_STEPS = text("SELECT * FROM progress_steps(:project, :after + 1, :through) ORDER BY position")
+_NEWS = text("""
+    SELECT * FROM trigger_news(:project, :after, :through, CAST(:groups AS json), CAST(:crossings AS json))
 """)
-
-
-@dataclass(slots=True)
-class _News:
-    """What one subscriber's triggers found in one batch."""
-
-    tasks: dict[int, int] = field(default_factory=dict)
-    """Task numbers by position, of which the notification links to the first."""
-    groups: dict[int, AnyRow] = field(default_factory=dict)
-    percents: dict[str, int] = field(default_factory=dict)
-
-
-_Found = defaultdict[tuple[int, datetime, int | None], _News]
+# Each trigger looks its outcome up by key, which stays quick where stale statistics would spoil a join.
+_ADVANCE = text(f"""
+    UPDATE triggers t SET counted = now_counted, mappable = now_mappable, fired = position IS NOT NULL
+    FROM (
+        SELECT id, CAST(:outcomes AS jsonb) -> concat_ws(' ', measure, percent, counted, mappable, start) AS outcome
+        FROM {_WAITING}
+    ) waiting, jsonb_to_record(outcome) new (now_counted integer, now_mappable integer, position integer)
+    WHERE t.id = waiting.id AND outcome IS NOT NULL
+""")
 
 
 async def run_triggers(transaction: Transaction, stretch: Stretch) -> int:
-    live = await transaction.rows(_LIVE, project=stretch.project, through=stretch.through)
-    found: _Found = defaultdict(_News)
-    if on_actions := [trigger for trigger in live if not trigger.measure and trigger.subscriptions]:
-        await _match_actions(transaction, stretch, on_actions, found)
-    if on_progress := [trigger for trigger in live if trigger.measure]:
-        await _follow_progress(transaction, stretch, on_progress, found)
-    notices = [_notice(stretch.project, user, actor, news) for (user, _, actor), news in found.items()]
-    return await notify(transaction, stretch.project, sorted(notices, key=lambda notice: notice.position or 0))
+    span = asdict(stretch)
+    found = await transaction.rows(_GROUPS, **span, all_kinds=list(map(str, ActionKind)), named=NAMED_TASKS)
+    groups = {group.position: group for group in found}
+    thresholds = await transaction.rows(_THRESHOLDS, **span)
+    steps = {step.position: step for step in await transaction.rows(_STEPS, **span)} if thresholds else {}
+    outcomes = await _follow_progress(thresholds, steps) if steps else {}
+    count = await _tell(transaction, stretch, groups, steps, outcomes)
+    if outcomes:
+        # Before the triggers' rows, as anonymising a user takes them.
+        await hold_counts(transaction, [stretch.project])
+        by_key = {" ".join(map(str, threshold)): outcome for threshold, outcome in outcomes.items()}
+        await transaction.run(_ADVANCE, **span, outcomes=orjson.dumps(by_key).decode())
+    return count
 
 
-async def _match_actions(transaction: Transaction, stretch: Stretch, triggers: Sequence[AnyRow], found: _Found) -> None:
-    groups = await transaction.rows(
-        _GROUPS,
-        **_span(stretch, triggers),
-        kinds=list({str(kind) for trigger in triggers for kind in trigger.kinds or ActionKind}),
-        locations=list({trigger.location_id for trigger in triggers} - {None}),
-        named=NAMED_TASKS,
-    )
-    # Many users save the same condition, which is then tried once.
-    alike: defaultdict[tuple[frozenset[str], int | None, int | None], list[Sequence[int]]] = defaultdict(list)
-    for trigger in triggers:
-        alike[frozenset(trigger.kinds or ActionKind), trigger.by_id, trigger.location_id] += trigger.subscriptions
-    for (kinds, by, location), subscriptions in alike.items():
-        for group in groups:
-            if group.kind in kinds and by in (None, group.actor_id) and location in (None, *group.locations):
-                for news in _news_of(group, group.task_numbers[0], subscriptions, found):
-                    news.groups[group.position] = group
+async def _follow_progress(thresholds: Sequence[AnyRow], steps: Mapping[int, AnyRow]) -> dict[AnyRow, dict[str, Any]]:
+    changes = {position: progress_from(step) for position, step in steps.items()}
+    outcomes = {}
+    for threshold in thresholds:
+        outcomes[threshold] = _outcome(threshold, changes)
+        await asyncio.sleep(0)
+    return outcomes
 
 
-async def _follow_progress(
-    transaction: Transaction, stretch: Stretch, triggers: Sequence[AnyRow], found: _Found
-) -> None:
+def _outcome(threshold: AnyRow, changes: Mapping[int, Progress]) -> dict[str, Any]:
     """Replays the counts batch by batch, so a crossing is seen even if progress has fallen back since."""
-    steps = await transaction.rows(_STEPS, **_span(stretch, triggers))
-    if not steps:
-        return
-    advanced = []
-    for trigger in triggers:
-        counted, mappable, fired = trigger.counted, trigger.mappable, False
-        for step in (step for step in steps if step.position > trigger.after_position):
-            was_below = percent(counted, mappable) < trigger.percent
-            change = progress_from(step)
-            counted += ProgressMeasure(trigger.measure).counted(change)
-            mappable += change.mappable
-            if fired := was_below and percent(counted, mappable) >= trigger.percent:
-                for news in _news_of(step, step.task_number, trigger.subscriptions, found):
-                    news.percents[trigger.measure] = max(trigger.percent, news.percents.get(trigger.measure, 0))
+    name, goal, counted, mappable, start = threshold
+    measure, crossed_at = ProgressMeasure(name), None
+    for position, change in changes.items():
+        if position > start:
+            was_below = percent(counted, mappable) < goal
+            counted, mappable = counted + measure.counted(change), mappable + change.mappable
+            if was_below and percent(counted, mappable) >= goal:
+                crossed_at = position
                 break
-        advanced.append((trigger.id, counted, mappable, fired))
-    # Before the triggers' rows, as anonymising a user takes them.
-    await hold_counts(transaction, [stretch.project])
-    columns = map(list, zip(*advanced, strict=True))
-    await transaction.run(_ADVANCE, **dict(zip(("ids", "counted", "mappable", "fired"), columns, strict=True)))
+    return {"now_counted": counted, "now_mappable": mappable, "position": crossed_at}
 
 
-def _span(stretch: Stretch, triggers: Sequence[AnyRow]) -> dict[str, int]:
-    after = max(stretch.after, min(trigger.after_position for trigger in triggers))
-    return {"project": stretch.project, "first": after + 1, "last": stretch.through}
+async def _tell(
+    transaction: Transaction,
+    stretch: Stretch,
+    groups: Mapping[int, AnyRow],
+    steps: Mapping[int, AnyRow],
+    outcomes: Mapping[AnyRow, Mapping[str, Any]],
+) -> int:
+    batches: dict[tuple[datetime, int | None], int] = {}
+
+    def place(actions: AnyRow) -> dict[str, int]:
+        return {"batch": batches.setdefault((actions.at, actions.actor_id), len(batches)), "position": actions.position}
+
+    offered = [place(g) | {"kind": g.kind, "actor_id": g.actor_id, "locations": g.locations} for g in groups.values()]
+    crossings = [
+        place(steps[outcome["position"]]) | threshold._asdict()
+        for threshold, outcome in outcomes.items()
+        if outcome["position"]
+    ]
+    if not batches:
+        return 0
+    given = {"groups": orjson.dumps(offered).decode(), "crossings": orjson.dumps(crossings).decode()}
+    count, notices = 0, []
+    async with transaction.connection.stream(_NEWS, asdict(stretch) | given) as result:
+        async for rows in result.partitions(_ROWS_AT_ONCE):
+            for news in rows:
+                met = [groups[position] for position in news.positions or ()]
+                notices += _notices(stretch.project, news, met, steps.get(news.step))
+                await asyncio.sleep(0)
+                if len(notices) >= NOTICES_AT_ONCE:
+                    count += await notify(transaction, stretch.project, notices)
+                    notices = []
+    return count + await notify(transaction, stretch.project, notices)
 
 
-def _news_of(actions: AnyRow, task: int, subscriptions: Sequence[Sequence[int]], found: _Found) -> Iterator[_News]:
-    for user, after_position in subscriptions:
-        if actions.position > after_position:
-            news = found[user, actions.at, actions.actor_id]
-            news.tasks[actions.position] = task
-            yield news
-
-
-def _notice(project: int, user: int, actor: int | None, news: _News) -> Notice:
+def _notices(project: int, news: AnyRow, groups: Sequence[AnyRow], step: AnyRow | None) -> list[Notice]:
     actions = []
     for kind in ActionKind:
-        if groups := [group for group in news.groups.values() if group.kind == kind]:
-            numbers = (number for group in groups for number in group.task_numbers)
-            actions.append({"kind": kind, "tasks": some_tasks(numbers, sum(group.size for group in groups))})
-    reached = [{"measure": each, "percent": news.percents[each]} for each in ProgressMeasure if each in news.percents]
+        if alike := [group for group in groups if group.kind == kind]:
+            numbers = (number for group in alike for number in group.task_numbers)
+            actions.append({"kind": kind, "tasks": some_tasks(numbers, sum(group.size for group in alike))})
+    percents = dict(zip(news.measures or (), news.percents or (), strict=True))
+    reached = [{"measure": each, "percent": percents[each]} for each in ProgressMeasure if each in percents]
     facts = {"actions": actions, "mentions": None, "reached": reached}
-    position, task = min(news.tasks.items())
-    source = f"trigger {position}"
-    return Notice(user, NotificationKind.TRIGGER, source, "acted", facts, actor, task_id(project, task), position)
+    starts = [(group.position, group.task_numbers[0], group.actor_id) for group in groups[:1]]
+    position, task, actor = min(starts + ([(step.position, step.task_number, step.actor_id)] if step else []))
+    about = (NotificationKind.TRIGGER, f"trigger {position}", "acted", facts, actor, task_id(project, task), position)
+    return [Notice(user, *about) for user in news.users]

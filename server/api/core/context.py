@@ -108,8 +108,14 @@ class Context:
     def forget_reads(self) -> None:
         self._loaders.clear()
 
-    def fresh(self) -> "Context":
-        return Context(self.services, self._session, self._client)
+    def for_frame(self, session: Session | None) -> "Context":
+        return _FrameContext(self.services, session, self._client)
+
+
+class _FrameContext(Context):
+    def known_user(self, user: int) -> User | None:
+        """A subscription's frame may go to others, and its session may be hours old."""
+        return None
 
 
 Info: TypeAlias = strawberry.Info[Context, None]

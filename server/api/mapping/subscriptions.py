@@ -10,6 +10,7 @@ from server.api.core.declare import doc, object_type, priced, subscription
 from server.api.mapping.types import Action
 from server.live.feed import MAX_FRAME_ACTIONS, Batch
 from server.live.frames import Frames
+from server.live.gate import Watcher
 
 
 @object_type
@@ -29,15 +30,19 @@ class TaskChanges:
 @object_type
 class ChangeSubscriptions:
     @subscription
+    @staticmethod
     async def task_changes(
-        self, info: Info, project: int, after: int | None = None, tasks: list[int] | None = None
+        watcher: strawberry.Parent[Watcher],
+        info: Info,
+        project: int,
+        after: int | None = None,
+        tasks: list[int] | None = None,
     ) -> AsyncGenerator[TaskChanges, None]:
         """
         Every action after `after` (default: from now), once and in order. `tasks` narrows it.
         It ends with an error and its `extensions.code` on lost access, or an `after` beyond the log.
         """
-        session = info.context.session
-        watching = info.context.services.hub.watch(project, session.token if session else None, after, tasks)
+        watching = info.context.services.hub.watch(project, watcher, after, tasks)
         async with aclosing(watching):
             async for batch in watching:
                 yield TaskChanges(batch=batch, frames=batch.frames, position=batch.position)

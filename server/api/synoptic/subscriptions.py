@@ -3,26 +3,28 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+import strawberry
+
 from server.api.core.context import Info
 from server.api.core.declare import object_type, subscription
 from server.api.synoptic.types import Synoptic, SynopticOrder, view_of
+from server.live.gate import Watcher
 
 
 @object_type
 class SynopticSubscriptions:
     @subscription
+    @staticmethod
     async def synoptic(
-        self,
+        watcher: strawberry.Parent[Watcher],
         info: Info,
         project: int | None = None,
         order_by: list[SynopticOrder] | None = None,
         include_hidden: bool = False,
     ) -> AsyncGenerator[Synoptic, None]:
         """The viewer's summary now, and again whenever it changes."""
-        view, last = view_of(info, project, order_by, include_hidden), None
-        watching = info.context.services.summaries.watch(info.context.signed_in, wants_rows=view.notice is None)
+        view = view_of(info, project, order_by, include_hidden)
+        watching = info.context.services.summaries.watch(watcher, info.context.signed_in, view)
         async with aclosing(watching):
-            async for summary in watching:
-                if (rows := view.rows(summary)) != last:
-                    last = rows
-                    yield Synoptic.of(view, rows)
+            async for rows in watching:
+                yield Synoptic.of(view, rows)

@@ -9,7 +9,7 @@ from db.core.engine import metadata
 from db.geometry.formats.geojson import read_geojson
 from db.locations.edit import delete_location, replace_boundary
 from db.moderation.erasing import anonymise_user
-from db.notifications.triggers import edit
+from db.notifications.triggers import edit, running
 from db.notifications.triggers.triggers import Condition, ProgressMeasure, Threshold, list_project_triggers
 from db.projects.edit import delete_project
 from db.work import sweeps
@@ -18,7 +18,7 @@ from tests.support.inboxes import inbox, told
 from tests.support.locations import admin_of, columns, load
 from tests.support.scene import mapped
 from tests.support.servers import running_site
-from tests.support.world import new_project, refused, run_jobs
+from tests.support.world import new_project, new_users, refused, run_jobs
 
 MODULE = "notifications"
 MAPPED, DONE = ProgressMeasure
@@ -81,6 +81,19 @@ async def test_a_batch_makes_one_notification_however_many_triggers_it_meets(sce
             "cy approved tasks 7 and 9, and sent back task 8.",
         ],
     }
+
+
+async def test_many_subscribers_are_told_a_page_at_a_time(scene, monkeypatch):
+    pages, notify = [], running.notify
+    monkeypatch.setattr(running, "NOTICES_AT_ONCE", 4)
+    monkeypatch.setattr(running, "notify", lambda *given: pages.append(len(given[-1])) or notify(*given))
+    crowd = await new_users(scene.database, 4, "crowd")
+    for user in crowd:
+        for index, condition in enumerate([Condition(FINISH), Condition(FINISH, by=scene.users["ann"].id)]):
+            await edit.create_trigger(scene.database, user, scene.project, str(index), condition)
+    await scene.play(mapped(1, 2, 3))
+    assert await run_jobs(scene.database, MODULE) == {MODULE: 12}
+    assert max(pages) < 8
 
 
 async def test_a_location_filter_does_not_wait_for_the_index(scene):
