@@ -6,7 +6,7 @@ way, a middleware, would add a call to every field, and cannot reach a list's it
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import cached_property, partial
 from typing import Any
@@ -109,9 +109,11 @@ class MeteredExecutor(Executor[Context]):
         items: Iterable[Any],
         position_context: Any,
     ) -> Any:
-        items = [] if self._unwanted else list(items)
-        if not items or (get_nullable_type(item_type) is GraphQLInt and _are_graphql_ints(items)):
-            return items
+        items = items if isinstance(items, Sequence) else list(items)
+        if self._unwanted or not items:
+            return []
+        if get_nullable_type(item_type) is GraphQLInt and _are_graphql_ints(items):
+            return list(items)
         if info.field_nodes[0].selection_set:
             slices = self._slices[sum(isinstance(key, int) for key in path.as_list())]
             slices.asked += len(items) * self._item_cost(item_type, info)
@@ -127,16 +129,16 @@ class MeteredExecutor(Executor[Context]):
         return self._item_costs[nodes]
 
     async def _in_slices(
-        self, slices: _Slices, items: list[Any], path: Path, field: tuple[Any, Any, Any], position: Any
+        self, slices: _Slices, items: Sequence[Any], path: Path, field: tuple[Any, Any, Any], position: Any
     ) -> list[Any]:
         built: list[Any] = []
         cost = self._item_cost(field[0], field[2])
         while len(built) < len(items) and not self._unwanted:
-            part = items[len(built) : len(built) + SLICE_COST // cost]
-            async with slices.turn(len(part) * cost):
+            count = min(len(items) - len(built), SLICE_COST // cost)
+            async with slices.turn(count * cost):
                 pending = []
                 try:
-                    for index, item in enumerate(part, len(built)):
+                    for index, item in enumerate(items[len(built) : len(built) + count], len(built)):
                         if self.complete_list_item_value(item, built, *field, path.add_key(index, None), position):
                             pending.append(index)
                 except Exception:
@@ -147,6 +149,6 @@ class MeteredExecutor(Executor[Context]):
         return built
 
 
-def _are_graphql_ints(items: list[Any]) -> bool:
+def _are_graphql_ints(items: Sequence[Any]) -> bool:
     """Fifty times as quick as completing each, which matters for the numbers of all of a project's tasks."""
     return set(map(type, items)) == {int} and min(items) >= -(2**31) and max(items) < 2**31

@@ -63,7 +63,7 @@ async def _widest_paths(client, project):
                 # One page on the way is enough to fill the limit, and paths would otherwise only grow.
                 if step.target in paths and sum("first" in each.field.args for each in longer) > 1:
                     continue
-                width = (await client.post(_query(longer, "__typename", 100))).text.count('"__typename"')
+                width = (await client.post(_query(longer, "__typename", 30))).text.count('"__typename"')
                 if width > widths[step.target]:
                     paths[step.target] = newest[step.target] = longer
                     widths[step.target] = width

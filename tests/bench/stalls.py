@@ -36,6 +36,7 @@ async def run(bench):
     program = (sys.executable, "-m", timed_server.__name__)
     async with bench.database() as database, serving(database, program=program) as (site, _):
         admin = (await set_scene(site)).clients["admin"]
+        bench.say("making the large project")
         project = await _large_project(site, admin, tasks, bench.sized(1_000, quick=10))
         prober = await site.client("prober")
         bench.say("searching the schema")
@@ -80,7 +81,7 @@ async def _trial(name, prober, heavy, seconds):
 
 
 async def _large_project(site, admin, tasks, comments):
-    """Its texts are as long as they may be, and its 100 locations overlap, covering from 1% to all of it."""
+    """Its texts are as long as they may be, and two of its 100 locations cover all of it."""
     database, rows = site.database, tasks // _COLUMNS
     long = _PROSE * 1_000
     project = await new_project(database, _COLUMNS, rows)
@@ -94,7 +95,7 @@ async def _large_project(site, admin, tasks, comments):
     await work_on(database, project, range(1, tasks // 2), MAPPED)
     for number in range(1, comments + 1):
         await comment(database, admin.user, project, number, f"{number} {long}"[:5_000])
-    await load(database, *(grid_area(_COLUMNS, max(1, rows * n // 100)) for n in range(1, 101)))
+    await load(database, *(grid_area(_COLUMNS, rows if n < 2 else max(1, rows // 100)) for n in range(100)))
     await run_jobs(database)
     return project
 

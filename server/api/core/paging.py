@@ -1,7 +1,7 @@
 """Connections: pages by key, with a total that is counted only when it is asked for."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Generic, TypeVar
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import Any, Generic, TypeVar, cast
 
 import strawberry
 
@@ -18,6 +18,26 @@ Record = TypeVar("Record")
 
 # A statement's rows become records without a break.
 _ROWS_PER_STATEMENT = 5_000
+
+
+class _OnDemand(Sequence[T]):
+    """Makes each item as it is read, so that the executor's slices cover that work too."""
+
+    def __init__(self, length: int, make: Callable[[int], T]) -> None:
+        self._indexes, self._make = range(length), make
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self._make, self._indexes)
+
+    def __getitem__(self, at: Any) -> Any:
+        return list(map(self._make, self._indexes[at])) if isinstance(at, slice) else self._make(at)
+
+
+def _on_demand(length: int, make: Callable[[int], T]) -> list[T]:
+    return cast(list[T], _OnDemand(length, make))
 
 
 @object_type
@@ -48,8 +68,8 @@ class Connection(Generic[T]):
     @field
     def edges(self) -> list[Edge[T]]:
         """The page's items, each with its cursor."""
-        pairs = zip(self.page.keys, self.nodes, strict=True)
-        return [Edge(cursor=ids.encode(self.kind, *key), node=node) for key, node in pairs]
+        keys = self.page.keys
+        return _on_demand(len(keys), lambda n: Edge(cursor=ids.encode(self.kind, *keys[n]), node=self.nodes[n]))
 
     @field
     def page_info(self) -> PageInfo:
@@ -78,7 +98,7 @@ async def connection(
     parents = max(1, _ROWS_PER_STATEMENT // max(1, first))
     page = await info.context.get(_pages, parent, request, first, _key(after, kind), most_keys=parents)
     return Connection(
-        nodes=[present(record) for record in page.items],
+        nodes=_on_demand(len(page.items), lambda n: present(page.items[n])),
         page=page,
         kind=kind,
         count=lambda: info.context.get(_counts, parent, request),

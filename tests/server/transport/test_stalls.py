@@ -58,6 +58,15 @@ async def test_a_large_result_is_built_in_slices_and_in_order(site, field):
     assert max(rounds) <= SLICE_COST
 
 
+async def test_items_are_not_made_before_their_slice(site):
+    await new_project(site.database, 100, 10)
+    with patch.object(Task, "of", side_effect=Task.of) as made:
+        await site.anonymous("{ project(number: 1) { tasks(first: 1000) { pageInfo { endCursor } } } }")
+        assert made.call_count == 0
+        found = await site.anonymous("{ project(number: 1) { tasks(first: 1000) { edges { node { number } } } } }")
+    assert [edge["node"]["number"] for edge in found["project"]["tasks"]["edges"]] == list(range(1, 1_001))
+
+
 async def test_an_error_in_a_later_slice_names_its_own_item(site):
     await new_project(site.database, 100, 10)
     present = Task.of
