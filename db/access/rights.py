@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select, text
 
 from db.accounts.users import User
-from db.core.engine import Runner, among, array_text
+from db.core.engine import Runner, among
 from db.core.errors import ErrorCode, Refusal
+from db.core.prepared import Query, array_text, prepared
 from db.core.words import say
 
 
@@ -89,10 +90,15 @@ def no_such_project() -> Refusal:
     return Refusal(ErrorCode.NOT_FOUND, say("no_such_project", "There is no such project."), "project")
 
 
-async def get_rights(db: Runner, viewer: int | None, projects: Sequence[int]) -> dict[int, Rights]:
+@prepared
+def _rights(viewer: int | None, projects: Sequence[int]) -> Query:
     allowed = access(viewer)
-    rows = await db.rows(select(allowed).where(among(allowed.c.project_id, projects)))
-    return {row.project_id: rights_from(row._mapping) for row in rows}
+    return select(allowed).where(among(allowed.c.project_id, projects))
+
+
+async def get_rights(db: Runner, viewer: int | None, projects: Sequence[int]) -> dict[int, Rights]:
+    rows = await db.rows(_rights(viewer, projects))
+    return {row.project_id: rights_from(row._asdict()) for row in rows}
 
 
 async def require_rights(db: Runner, viewer: int | None, project: int) -> Rights:

@@ -14,6 +14,7 @@ from db.accounts.tables import users
 from db.core.engine import Database, Runner, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.core.search import holds_words
 from db.core.text import MAX_NAME, checked_line
 from db.core.words import say
@@ -108,8 +109,13 @@ async def change_user(db: Runner, user: int, **values: object) -> User:
     return user_from(row)
 
 
+@prepared
+def _by_id(ids: Sequence[int]) -> Query:
+    return select(*USER_COLUMNS).where(among(users.c.id, ids))
+
+
 async def get_users(db: Runner, ids: Sequence[int]) -> dict[int, User]:
-    rows = await db.rows(select(*USER_COLUMNS).where(among(users.c.id, ids)))
+    rows = await db.rows(_by_id(ids))
     return {row.id: user_from(row) for row in rows}
 
 

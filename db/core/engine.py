@@ -29,16 +29,19 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
-from sqlalchemy.util import await_, greenlet_spawn
+from sqlalchemy.util import greenlet_spawn
 
+from db.core.direct import MOST_STATEMENTS, Direct
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.gathering import Gathering
 from db.core.outages import UNAVAILABLE, ConnectionLost, WritesRefused, replace_useless_connections
+from db.core.prepared import Compiled, Prepared
 from db.core.queues import Queues, too_busy
 from db.core.words import say
 
 T = TypeVar("T")
 AnyRow: TypeAlias = Row[*tuple[Any, ...]]
+Statement: TypeAlias = Executable | Prepared
 
 metadata = MetaData()
 
@@ -66,6 +69,7 @@ async def open_connection(url: str, *, prepare: bool = True) -> psycopg.AsyncCon
     connection = await psycopg.AsyncConnection.connect(
         url, client_encoding="utf8", autocommit=True, prepare_threshold=5 if prepare else None, **_NOTICING_SILENCE
     )
+    connection.prepared_max = MOST_STATEMENTS
     set_json_loads(orjson.loads, connection)
     return connection
 
@@ -76,11 +80,6 @@ def among(column: ColumnElement[Any], ids: Iterable[int] | ColumnElement[Any]) -
     # The subquery hides how many they are, so that PostgreSQL keeps one plan and does not make one per call.
     hidden = select(cast(given, ARRAY(BigInteger))).scalar_subquery()
     return column == any_(cast(hidden, ARRAY(BigInteger)))
-
-
-def array_text(numbers: Iterable[int]) -> str:
-    """A long list as one value, which the driver passes on without looking at each item."""
-    return f"{{{','.join(map(str, numbers))}}}"
 
 
 def plus_zero(column: ColumnElement[int]) -> tuple[ColumnElement[int], ColumnElement[bool]]:
@@ -99,27 +98,34 @@ class Runner(ABC):
     async def call(self, sql: str, /, **params: Any) -> Any:
         """The first value of a statement in the driver's own form, with `%(name)s` for a parameter.
 
-        For the few statements that every action runs: it skips SQLAlchemy's compiling and result handling.
+        Unlike `value`, it is never sent a second time.
         """
 
     async def run(self, statement: Executable, /, **params: Any) -> int:
         """The number of rows that the statement changed."""
         return (await self._execute(statement, params)).rowcount
 
-    async def rows(self, statement: Executable, /, **params: Any) -> Sequence[AnyRow]:
+    async def rows(self, statement: Statement, /, **params: Any) -> Sequence[AnyRow]:
+        if isinstance(statement, tuple):
+            return await self._read(statement[0], {**statement[1], **params})
         return (await self._execute(statement, params)).all()
 
-    async def row(self, statement: Executable, /, **params: Any) -> AnyRow | None:
-        return (await self._execute(statement, params)).first()
+    async def _read(self, compiled: Compiled, params: Mapping[str, Any]) -> Sequence[AnyRow]:
+        return (await self._execute(compiled.query, params)).all()
 
-    async def one(self, statement: Executable, /, **params: Any) -> AnyRow:
-        return (await self._execute(statement, params)).one()
+    async def row(self, statement: Statement, /, **params: Any) -> AnyRow | None:
+        return next(iter(await self.rows(statement, **params)), None)
 
-    async def value(self, statement: Executable, /, **params: Any) -> Any:
-        return (await self._execute(statement, params)).scalar()
+    async def one(self, statement: Statement, /, **params: Any) -> AnyRow:
+        (row,) = await self.rows(statement, **params)
+        return row
 
-    async def values(self, statement: Executable, /, **params: Any) -> list[Any]:
-        return list((await self._execute(statement, params)).scalars())
+    async def value(self, statement: Statement, /, **params: Any) -> Any:
+        rows = await self.rows(statement, **params)
+        return rows[0][0] if rows else None
+
+    async def values(self, statement: Statement, /, **params: Any) -> list[Any]:
+        return [row[0] for row in await self.rows(statement, **params)]
 
 
 class Transaction(Runner):
@@ -197,19 +203,33 @@ class Database(Runner):
             hide_parameters=True,
         )
         replace_useless_connections(self.engine.sync_engine)
+        self._direct = Direct(self.engine, keeps=not overflow)
 
     async def _execute(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
         try:
-            with _errors_named():
-                sent = greenlet_spawn(self._execute_in_greenlet, statement, params)
-                return await _within(self._timeout_seconds, sent)
-        except ConnectionLost:
-            # Only a read may be sent again, and only the database can tell whether a statement is one.
-            with suppress(WritesRefused):
-                async with self.transaction() as transaction:
-                    await transaction.run(_READ_ONLY)
-                    return await transaction._execute(statement, params)
-            raise
+            return await self._sent(greenlet_spawn(self._execute_in_greenlet, statement, params))
+        except ConnectionLost as loss:
+            return await self._again_if_read(statement, params, loss)
+
+    async def _read(self, compiled: Compiled, params: Mapping[str, Any]) -> Sequence[AnyRow]:
+        try:
+            return await self._sent(self._direct.fetch(*compiled.for_driver(params), compiled.rows))
+        except ConnectionLost as loss:
+            return (await self._again_if_read(compiled.query, params, loss)).all()
+
+    async def _sent(self, statement: Awaitable[T]) -> T:
+        with _errors_named():
+            return await _within(self._timeout_seconds, statement)
+
+    async def _again_if_read(
+        self, statement: Executable, params: Mapping[str, Any], loss: ConnectionLost
+    ) -> CursorResult[Any]:
+        """Only a read may be sent again, and only the database can tell whether a statement is one."""
+        with suppress(WritesRefused):
+            async with self.transaction() as transaction:
+                await transaction.run(_READ_ONLY)
+                return await transaction._execute(statement, params)
+        raise loss
 
     def _execute_in_greenlet(self, statement: Executable, params: Mapping[str, Any]) -> CursorResult[Any]:
         # One switch for taking the connection, executing and giving it back costs a third less than one for each.
@@ -217,27 +237,7 @@ class Database(Runner):
             return connection.execute(statement, params)
 
     async def call(self, sql: str, /, **params: Any) -> Any:
-        with _errors_named():
-            return await _within(self._timeout_seconds, greenlet_spawn(self._call_in_greenlet, sql, params))
-
-    def _call_in_greenlet(self, sql: str, params: Mapping[str, Any]) -> Any:
-        pooled = self.engine.pool.connect()
-        driver: Any = pooled.driver_connection
-        try:
-            return await_(_first_value(driver, sql, params))
-        except BaseException as error:
-            lost = driver.broken
-            if lost or isinstance(error, ReadOnlySqlTransaction):
-                # As SQLAlchemy does: when one connection is lost, the others of its time are too.
-                # No public call says so and keeps the pool, so pyproject.toml bounds SQLAlchemy's version.
-                self.engine.pool._invalidate(pooled, error)
-            elif not isinstance(error, psycopg.Error):
-                pooled.invalidate(error)
-            if lost and isinstance(error, psycopg.Error):
-                raise ConnectionLost from error
-            raise
-        finally:
-            pooled.close()
+        return await self._sent(self._direct.fetch(sql, params, _first_value))
 
     async def read_gathered(self, sql: str, item: object) -> Any:
         """This item's answer from a statement that turns the JSON array `%(items)s` into an array of answers.
@@ -277,12 +277,12 @@ class Database(Runner):
 
     async def close(self) -> None:
         await self._gathering.settle()
+        self._direct.give_back()
         await self.engine.dispose()
 
 
-async def _first_value(connection: psycopg.AsyncConnection[Any], sql: str, params: Mapping[str, Any]) -> Any:
-    row = await (await connection.execute(sql, params)).fetchone()
-    return row and row[0]
+def _first_value(rows: list[Any], _: object) -> Any:
+    return rows[0][0] if rows else None
 
 
 async def _within(seconds: float | None, statement: Awaitable[T]) -> T:

@@ -3,6 +3,7 @@
 import select
 from typing import Any
 
+from psycopg import AsyncConnection
 from psycopg.errors import ReadOnlySqlTransaction
 from sqlalchemy import Engine, event, exc
 from sqlalchemy.engine import ExceptionContext
@@ -32,11 +33,15 @@ def replace_useless_connections(engine: Engine) -> None:
     event.listen(engine, "handle_error", _reconnect_if_read_only)
 
 
-def _refuse_if_closed(connection: Any, *_: object) -> None:
+def is_closed(idle: AsyncConnection[Any]) -> bool:
     """An idle connection has nothing to read but its server's farewell. Looking costs no round trip."""
     poll = select.poll()
-    poll.register(connection.driver_connection, select.POLLIN)
-    if poll.poll(0):
+    poll.register(idle, select.POLLIN)
+    return bool(poll.poll(0))
+
+
+def _refuse_if_closed(connection: Any, *_: object) -> None:
+    if is_closed(connection.driver_connection):
         raise exc.DisconnectionError
 
 

@@ -1,15 +1,15 @@
 """Paging by key: a page starts after the last row of the one before, never at an offset."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from sqlalchemy import (
     ARRAY,
     BigInteger,
     ColumnElement,
-    Executable,
     Integer,
     Select,
     bindparam,
@@ -23,8 +23,9 @@ from sqlalchemy import (
     union_all,
 )
 
-from db.core.engine import AnyRow, Runner
+from db.core.engine import AnyRow, Runner, Statement
 from db.core.errors import ErrorCode, Refusal
+from db.core.prepared import Compiled, Query, Shapes
 from db.core.words import say
 
 MAX_PAGE = 1_000
@@ -56,49 +57,72 @@ class Listing(Generic[T]):
     descending: bool = False
     alternatives: Sequence[ColumnElement[bool]] = (true(),)
     """Conditions of which a row meets one. Each is paged by itself, so that each can follow an index."""
-    _statements: dict[bool, Executable] = field(default_factory=dict, init=False, compare=False)
-    """Building a statement costs more than running it, so a listing that is used again keeps its own."""
+    total: ColumnElement[int] | None = None
+    """The number of a parent's rows, if it is stored."""
 
     async def pages(self, db: Runner, parents: Sequence[int], first: int, after: Key | None) -> dict[int, Page[T]]:
-        self._check(first, after)
-        if (after is None) not in self._statements:
-            self._statements[after is None] = self._paging(from_start=after is None)
-        bounds = {f"after_{index}": part for index, part in enumerate(after or ())}
-        rows = defaultdict(list)
-        for row in await db.rows(self._statements[after is None], parents=list(parents), most=first + 1, **bounds):
-            rows[row[-1]].append(row)
-        return {parent: self._page(rows[parent], first) for parent in parents}
+        return await Pager(self).pages(db, parents, first, after)
 
     async def first(self, db: Runner, most: int, parent: int = 0) -> Sequence[T]:
         return (await self.pages(db, [parent], most, None))[parent].items
 
-    async def counts(self, db: Runner, parents: Sequence[int]) -> dict[int, int]:
+    def counting(self) -> Query:
         counting = self.query.with_only_columns(func.count(), maintain_column_froms=True)
         count = sum((counting.where(each).scalar_subquery() for each in self.alternatives), cast(0, BigInteger))
-        return {
-            parent: n for parent, n in await db.rows(select(PARENT, count).select_from(_PARENTS), parents=list(parents))
-        }
+        return select(PARENT, count if self.total is None else self.total).select_from(_PARENTS)
 
-    def _paging(self, *, from_start: bool) -> Select[*tuple[Any, ...]]:
+    def first_page(self) -> Query:
+        return self._paging(self.query)
+
+    def later_page(self) -> Query:
+        key = tuple_(*self.order)
+        bound = tuple_(*(bindparam(f"after_{n}", type_=BigInteger) for n in range(len(self.order))))
+        return self._paging(self.query.where(key < bound if self.descending else key > bound))
+
+    def _paging(self, query: Select[*tuple[Any, ...]]) -> Query:
         keys = [key.label(f"key_{index}") for index, key in enumerate(self.order)]
-        query = self.query.add_columns(*keys)
-        if not from_start:
-            key, bound = (
-                tuple_(*self.order),
-                tuple_(*(bindparam(f"after_{n}", type_=BigInteger) for n in range(len(keys)))),
-            )
-            query = query.where(key < bound if self.descending else key > bound)
+        query = query.add_columns(*keys)
         query = query.order_by(*self._sorted(self.order)).limit(bindparam("most", type_=Integer))
         page = union_all(*(query.where(each) for each in self.alternatives or [false()])).lateral("page")
         statement = select(page, PARENT).select_from(_PARENTS.join(page, true()))
         return statement.order_by(*self._sorted([page.c[key.name] for key in keys]))
 
-    def _page(self, rows: Sequence[AnyRow], first: int) -> Page[T]:
-        keys = [tuple(row[-1 - len(self.order) : -1]) for row in rows[:first]]
-        return Page([self.build(row) for row in rows[:first]], keys, len(rows) > first)
-
     def _sorted(self, keys: Sequence[ColumnElement[Any]]) -> list[ColumnElement[Any]]:
         return [key.desc() if self.descending else key for key in keys]
+
+
+class Pager(Generic[T]):
+    """Runs a listing. One that serves many calls comes with its statements so far, and its placeholders' values."""
+
+    def __init__(
+        self, listing: Listing[T], compiled: dict[str, Compiled] | None = None, values: Mapping[str, Any] | None = None
+    ) -> None:
+        self._listing, self._compiled, self._values = listing, compiled, values or {}
+
+    async def pages(self, db: Runner, parents: Sequence[int], first: int, after: Key | None) -> dict[int, Page[T]]:
+        self._check(first, after)
+        statement = self._statement(self._listing.first_page if after is None else self._listing.later_page)
+        bounds = {f"after_{index}": part for index, part in enumerate(after or ())}
+        rows = defaultdict(list)
+        for row in await db.rows(statement, parents=list(parents), most=first + 1, **bounds):
+            rows[row[-1]].append(row)
+        return {parent: self._page(rows[parent], first) for parent in parents}
+
+    async def counts(self, db: Runner, parents: Sequence[int]) -> dict[int, int]:
+        rows = await db.rows(self._statement(self._listing.counting), parents=list(parents))
+        return {parent: count for parent, count in rows}
+
+    def _statement(self, build: Callable[[], Query]) -> Statement:
+        if self._compiled is None:
+            return build()
+        if (compiled := self._compiled.get(build.__name__)) is None:
+            compiled = self._compiled[build.__name__] = Compiled(build())
+        return compiled, self._values
+
+    def _page(self, rows: Sequence[AnyRow], first: int) -> Page[T]:
+        build, keys_from = self._listing.build, -1 - len(self._listing.order)
+        keys = [tuple(row[keys_from:-1]) for row in rows[:first]]
+        return Page([build(row) for row in rows[:first]], keys, len(rows) > first)
 
     def _check(self, first: int, after: Key | None) -> None:
         if first < 0:
@@ -106,20 +130,33 @@ class Listing(Generic[T]):
         if first > MAX_PAGE:
             cause = say("page_too_large", "A page holds at most {most:,} items.", most=MAX_PAGE)
             raise Refusal(ErrorCode.TOO_LARGE, cause, "first")
-        if after is not None and len(after) != len(self.order):
+        if after is not None and len(after) != len(self._listing.order):
             cause = say("foreign_cursor", "The cursor does not belong to this list.")
             raise Refusal(ErrorCode.INVALID_INPUT, cause, "after")
 
 
-@dataclass(frozen=True, eq=False)
 class PagedList(Generic[P, T]):
-    """A function that makes a Listing, and the word by which a cursor is known to belong to it."""
+    """A function that makes a Listing, and the word by which a cursor is known to belong to it.
 
-    cursor_kind: str
-    make: Callable[P, Listing[T]]
+    See Shapes for what the function may do with its arguments.
+    """
+
+    def __init__(self, cursor_kind: str, make: Callable[P, Listing[T]]) -> None:
+        self.cursor_kind, self._make = cursor_kind, make
+
+        @functools.wraps(make)
+        def with_statements(*args: P.args, **kwargs: P.kwargs) -> tuple[Listing[T], dict[str, Compiled]]:
+            return make(*args, **kwargs), {}
+
+        self._shapes = Shapes(with_statements)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Listing[T]:
-        return self.make(*args, **kwargs)
+        return self._make(*args, **kwargs)
+
+    def pager(self, *args: P.args, **kwargs: P.kwargs) -> Pager[T]:
+        if found := self._shapes(*args, **kwargs):
+            return Pager(*found[0], found[1])
+        return Pager(self._make(*args, **kwargs))
 
 
 def cursor_kind(word: str) -> Callable[[Callable[P, Listing[T]]], PagedList[P, T]]:

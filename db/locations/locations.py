@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Table, func, select
 
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.core.search import holds_words
 from db.core.text import MAX_NAME, checked_text
 from db.geometry.spatial import as_geojson, meets_box
@@ -30,8 +31,13 @@ def location_from(row: AnyRow) -> Location:
     return Location(row[0], row[1], row[2], row[3])
 
 
+@prepared
+def _by_id(ids: Sequence[int]) -> Query:
+    return select(*LOCATION_COLUMNS).where(among(locations.c.id, ids))
+
+
 async def get_locations(db: Runner, ids: Sequence[int]) -> dict[int, Location]:
-    rows = await db.rows(select(*LOCATION_COLUMNS).where(among(locations.c.id, ids)))
+    rows = await db.rows(_by_id(ids))
     return {row.id: location_from(row) for row in rows}
 
 

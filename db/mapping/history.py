@@ -1,14 +1,14 @@
 """Reading the log. Functions that take no viewer are for projects that have passed the access rule."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from typing import Any
 
-from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, func, literal, select, tuple_
+from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, cast, func, select, tuple_
 
 from db.access.rights import visible_to
 from db.core.engine import AnyRow, Runner, plus_zero
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.mapping.kinds import ActionKind
 from db.mapping.model import Action, action_from
 from db.mapping.tables import action_texts, actions, project_totals
@@ -20,7 +20,6 @@ _ACTIONS = select(func.to_json(actions.table_valued(), type_=JSON), _TEXT.scalar
 
 
 @cursor_kind("listprojecthistory")
-@lru_cache
 def list_project_history(kinds: tuple[ActionKind, ...] | None = None, by: int | None = None) -> Listing[Action]:
     """Newest first."""
     if kinds is not None and by is None:
@@ -29,12 +28,11 @@ def list_project_history(kinds: tuple[ActionKind, ...] | None = None, by: int | 
         return Listing(_ACTIONS.where(by_kind, project == PARENT), [actions.c.position], _action, True, alternatives)
     query = _of_kinds(kinds).where(actions.c.project_id == PARENT)
     if by is not None:
-        query = query.where(actions.c.actor_id == by)
-    return Listing(query, [actions.c.position], _action, descending=True)
+        return Listing(query.where(actions.c.actor_id == by), [actions.c.position], _action, descending=True)
+    return Listing(query, [actions.c.position], _action, descending=True, total=_log_length(PARENT))
 
 
 @cursor_kind("listtaskhistory")
-@cache
 def list_task_history() -> Listing[Action]:
     """Newest first."""
     return Listing(_ACTIONS.where(actions.c.task_id == PARENT), [actions.c.position], _action, descending=True)
@@ -47,26 +45,42 @@ def list_user_history(viewer: int | None, kinds: Sequence[ActionKind] | None = N
     return Listing(query, [actions.c.serial], _action, descending=True)
 
 
+@prepared
+def _at(projects: Sequence[int], positions: Sequence[int]) -> Query:
+    wanted = func.unnest(cast(projects, ARRAY(Integer)), cast(positions, ARRAY(Integer)))
+    pairs = select(wanted.table_valued("project", "position").render_derived())
+    return _ACTIONS.where(tuple_(actions.c.project_id, actions.c.position).in_(pairs))
+
+
 async def get_actions(db: Runner, places: Sequence[tuple[int, int]]) -> dict[tuple[int, int], Action]:
     """By project and position."""
-    wanted = func.unnest(*(literal([place[i] for place in places], ARRAY(Integer)) for i in (0, 1)))
-    pairs = select(wanted.table_valued("project", "position").render_derived())
-    found = await _read(db, tuple_(actions.c.project_id, actions.c.position).in_(pairs))
-    return {(action.project, action.position): action for action in found}
+    rows = await db.rows(_at([place[0] for place in places], [place[1] for place in places]))
+    return {(action.project, action.position): action for action in map(_action, rows)}
+
+
+@prepared
+def _between(project: int, first: int, last: int) -> Query:
+    query = _ACTIONS.where(actions.c.project_id == project, actions.c.position.between(first, last))
+    return query.order_by(actions.c.position)
 
 
 async def read_log(db: Runner, project: int, after: int, through: int) -> list[Action]:
     """Oldest first."""
-    return await _read(db, actions.c.project_id == project, actions.c.position.between(after + 1, through))
+    return [_action(row) for row in await db.rows(_between(project, after + 1, through))]
+
+
+@prepared
+def _position(project: int) -> Query:
+    return select(_log_length(project))
 
 
 async def log_position(db: Runner, project: int) -> int:
-    position = await db.value(select(project_totals.c.position).where(project_totals.c.project_id == project))
-    return int(position or 0)
+    return int(await db.value(_position(project)))
 
 
-async def _read(db: Runner, *conditions: ColumnElement[bool]) -> list[Action]:
-    return [_action(row) for row in await db.rows(_ACTIONS.where(*conditions).order_by(actions.c.position))]
+def _log_length(project: int | ColumnElement[int]) -> ColumnElement[int]:
+    position = select(project_totals.c.position).where(project_totals.c.project_id == project)
+    return func.coalesce(position.scalar_subquery(), 0)
 
 
 def _of_kinds(kinds: Sequence[ActionKind] | None) -> Select[Any, Any]:

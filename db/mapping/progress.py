@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from db.core.engine import AnyRow, Runner, among
+from db.core.prepared import Query, prepared
 from db.mapping.tables import project_totals
 
 
@@ -47,6 +48,11 @@ def progress_from(row: AnyRow) -> Progress:
     return Progress(row.to_map, row.to_check, row.done, row.unmappable)
 
 
+@prepared
+def _totals(projects: Sequence[int]) -> Query:
+    return select(project_totals).where(among(project_totals.c.project_id, projects))
+
+
 async def get_progress(db: Runner, projects: Sequence[int]) -> dict[int, Progress]:
-    rows = await db.rows(select(project_totals).where(among(project_totals.c.project_id, projects)))
+    rows = await db.rows(_totals(projects))
     return {row.project_id: progress_from(row) for row in rows}

@@ -9,12 +9,13 @@ from sqlalchemy import text
 
 from db.access.rights import no_such_project, rights_from
 from db.core.engine import Database, Runner
+from db.core.prepared import prepared_once
 from db.core.task_ids import task_id
 from db.mapping.kinds import ActionKind
 from db.mapping.model import Task, task_from
 from db.mapping.rules import Participant
 
-_PARTICIPATION = text("SELECT to_json(s) FROM participation(:user) s WHERE project_id = ANY (:projects)")
+_PARTICIPATION = prepared_once(text("SELECT to_json(s) FROM participation(:user) s WHERE project_id = ANY (:projects)"))
 _SITUATIONS = "SELECT read_situations(CAST(%(items)s AS json))"
 
 

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from db.access.rights import no_such_project
 from db.accounts.users import User
-from db.core.engine import Runner, array_text
+from db.core.engine import Runner
+from db.core.prepared import array_text
 from db.mapping.states import TaskState
 
 _STATES = list(TaskState)

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
-from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, func, intersect, literal_column, select, text
+from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, column, func, intersect, literal_column, select, table
 
 from db.access.rights import visible_to
 from db.core.engine import Runner, among, plus_zero
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.geometry.spatial import JsonText, as_geojson, as_json_text, meets_box
 from db.geometry.tasks.split import Tile
 from db.locations.filters import tasks_in
@@ -18,6 +18,7 @@ from db.mapping.states import TaskState
 from db.mapping.tables import task_heads, tasks
 
 _HEAD = func.to_json(task_heads.table_valued(), type_=JSON)
+_SENT_BACK = table("tasks_sent_back", column("task_id"), column("mapper_id"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +33,13 @@ def in_project(task: ColumnElement[int], project: ColumnElement[int]) -> ColumnE
     return task.between(first, last)
 
 
+@prepared
+def _heads(ids: Sequence[int]) -> Query:
+    return select(_HEAD).where(among(task_heads.c.task_id, ids))
+
+
 async def get_tasks(db: Runner, ids: Sequence[int]) -> dict[int, Task]:
-    heads = await db.values(select(_HEAD).where(among(task_heads.c.task_id, ids)))
+    heads = await db.values(_heads(ids))
     return {head["task_id"]: task_from(head) for head in heads}
 
 
@@ -45,7 +51,8 @@ async def get_children(db: Runner, parents: Sequence[int]) -> dict[int, list[Tas
     return dict(children)
 
 
-async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
+@prepared
+def _shapes(ids: Sequence[int]) -> Query:
     columns = (
         tasks.c.id,
         as_geojson(tasks.c.geometry),
@@ -54,14 +61,17 @@ async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
         tasks.c.y,
         tasks.c.zoom,
     )
+    return select(*columns).where(among(tasks.c.id, ids))
+
+
+async def get_shapes(db: Runner, ids: Sequence[int]) -> dict[int, TaskShape]:
     return {
         task: TaskShape(geometry, properties or JsonText("{}"), None if zoom is None else Tile(x, y, zoom))
-        for task, geometry, properties, x, y, zoom in await db.rows(select(*columns).where(among(tasks.c.id, ids)))
+        for task, geometry, properties, x, y, zoom in await db.rows(_shapes(ids))
     }
 
 
 @cursor_kind("listtasks")
-@lru_cache
 def list_tasks(
     states: tuple[TaskState, ...] | None = None, bbox: tuple[float, ...] | None = None, location: int | None = None
 ) -> Listing[Task]:
@@ -83,20 +93,25 @@ def list_tasks(
 @cursor_kind("listsentback")
 def list_sent_back(user: int, project: int | None = None) -> Listing[Task]:
     """Tasks that the user finished, that were marked bad, and that nobody has finished since."""
-    sent_back = text("SELECT task_id FROM tasks_sent_back WHERE mapper_id = :mapper").bindparams(mapper=user)
-    conditions: list[ColumnElement[bool]] = [task_heads.c.task_id.in_(sent_back.columns(task_heads.c.task_id))]
+    sent_back = select(_SENT_BACK.c.task_id).where(_SENT_BACK.c.mapper_id == user)
+    conditions: list[ColumnElement[bool]] = [task_heads.c.task_id.in_(sent_back)]
     if project is not None:
         conditions.append(task_heads.c.project_id == project)
     return _listing(*conditions, visible_to(user, task_heads.c.project_id))
 
 
-async def get_locks(db: Runner, user: int) -> list[Task]:
+@prepared
+def _held_by(user: int) -> Query:
     query = select(_HEAD).where(
         task_heads.c.holder_id == user,
         task_heads.c.expires_at > func.now(),
         visible_to(user, task_heads.c.project_id),
     )
-    return [task_from(head) for head in await db.values(query.order_by(task_heads.c.task_id))]
+    return query.order_by(task_heads.c.task_id)
+
+
+async def get_locks(db: Runner, user: int) -> list[Task]:
+    return [task_from(head) for head in await db.values(_held_by(user))]
 
 
 async def get_overdue(db: Runner, most: int = 1_000) -> list[Task]:

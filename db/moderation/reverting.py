@@ -7,7 +7,8 @@ from sqlalchemy import text
 
 from db.accounts.retries import Retry
 from db.accounts.users import User, get_users, no_such_user
-from db.core.engine import Database, Transaction, array_text
+from db.core.engine import Database, Transaction
+from db.core.prepared import array_text
 from db.mapping.bulk import set_states
 from db.notifications.feedback import tell_again
 from db.projects.manage import managing

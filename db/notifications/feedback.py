@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 from sqlalchemy import text
 
-from db.core.engine import AnyRow, Database, Transaction, array_text
+from db.core.engine import AnyRow, Database, Transaction
+from db.core.prepared import array_text
 from db.core.task_ids import task_id
 from db.mapping.kinds import ActionKind, Trait, has
 from db.notifications.following import sweep_batches

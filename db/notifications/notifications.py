@@ -15,6 +15,7 @@ from db.core.engine import AnyRow, Database, Runner, Transaction, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE, Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.core.signals import Signal, send_signal
 from db.core.words import say
 from db.notifications.tables import notifications
@@ -122,10 +123,14 @@ def list_notifications(user: int, project: int | None, unread_only: bool) -> Lis
     return Listing(query, [notifications.c.id], _notification, descending=True)
 
 
+@prepared
+def _own_by_id(user: int, ids: Sequence[int]) -> Query:
+    return list_notifications(user, None, unread_only=False).query.where(among(notifications.c.id, ids))
+
+
 async def get_notifications(db: Runner, user: int, ids: Sequence[int]) -> dict[int, Notification]:
     """Those of them that are the user's, and that they may still see."""
-    query = list_notifications(user, None, unread_only=False).query.where(among(notifications.c.id, ids))
-    return {row.id: _notification(row) for row in await db.rows(query)}
+    return {row.id: _notification(row) for row in await db.rows(_own_by_id(user, ids))}
 
 
 async def mark_notifications(

@@ -48,7 +48,7 @@ def list_join_requests(viewer: int | None, status: JoinStatus | None) -> Listing
         select(join_requests)
         .join(allowed, allowed.c.project_id == join_requests.c.project_id)
         .where(_CURRENT)
-        .where(join_requests.c.project_id == PARENT, or_(allowed.c.manages, join_requests.c.user_id == (viewer or 0)))
+        .where(join_requests.c.project_id == PARENT, or_(allowed.c.manages, join_requests.c.user_id == viewer))
     )
     if status is not None:
         query = query.where(join_requests.c.status == status)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import bindparam, or_, select
+from sqlalchemy import or_, select
 
 from db.access.rights import ProjectStatus, visible_to
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.core.search import holds_words
 from db.geometry.spatial import as_geojson, meets_box
 from db.locations.filters import has_task_in
@@ -44,26 +45,33 @@ class Project:
 
 
 _NAMES = [field.name for field in fields(Project)]
+_STATUS = _NAMES.index("status")
 PROJECT_COLUMNS = [projects.c[name] for name in _NAMES]
 
 
 def project_from(row: AnyRow) -> Project:
-    values: dict[str, Any] = dict(zip(_NAMES, row, strict=False), status=ProjectStatus(row.status))
-    return Project(**values)
+    values = list(row[: len(_NAMES)])
+    values[_STATUS] = ProjectStatus[values[_STATUS]]
+    return Project(*values)
 
 
-# Built once, because nearly every query starts with one of them.
-_BY_ID = select(*PROJECT_COLUMNS).where(among(projects.c.id, bindparam("ids")))
-_VISIBLE_BY_ID = _BY_ID.where(visible_to(bindparam("viewer"), projects.c.id))
+@prepared
+def _by_id(ids: Sequence[int]) -> Query:
+    return select(*PROJECT_COLUMNS).where(among(projects.c.id, ids))
+
+
+@prepared
+def _visible(viewer: int | None, ids: Sequence[int]) -> Query:
+    return select(*PROJECT_COLUMNS).where(among(projects.c.id, ids), visible_to(viewer, projects.c.id))
 
 
 async def get_projects(db: Runner, ids: Sequence[int]) -> dict[int, Project]:
     """With no access check: for the project of something that has passed one."""
-    return {row.id: project_from(row) for row in await db.rows(_BY_ID, ids=list(ids))}
+    return {row.id: project_from(row) for row in await db.rows(_by_id(ids))}
 
 
 async def get_visible_projects(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Project]:
-    return {row.id: project_from(row) for row in await db.rows(_VISIBLE_BY_ID, viewer=viewer, ids=list(ids))}
+    return {row.id: project_from(row) for row in await db.rows(_visible(viewer, ids))}
 
 
 @cursor_kind("listprojects")

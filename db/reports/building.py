@@ -10,8 +10,9 @@ from sqlalchemy import delete, null, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from db.accounts.tables import users
-from db.core.engine import Database, Transaction, among, array_text
+from db.core.engine import Database, Transaction, among
 from db.core.locks import Lock, hold, share
+from db.core.prepared import array_text
 from db.mapping.history import log_position
 from db.mapping.tables import actions, tasks
 from db.projects.tables import projects

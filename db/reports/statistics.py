@@ -14,6 +14,7 @@ from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.mapping.progress import Progress, progress_from
 from db.reports.tables import day_reports, statistics_opt_outs, task_reports, user_reports
 
@@ -73,8 +74,13 @@ _CONTRIBUTIONS = select(*USER_COLUMNS, user_reports.c.project_id, *_EFFORT).join
 )
 
 
+@prepared
+def _of_tasks(ids: Sequence[int]) -> Query:
+    return select(task_reports).where(among(task_reports.c.task_id, ids))
+
+
 async def get_task_statistics(db: Runner, ids: Sequence[int]) -> dict[int, TaskStatistics]:
-    rows = await db.rows(select(task_reports).where(among(task_reports.c.task_id, ids)))
+    rows = await db.rows(_of_tasks(ids))
     return {row.task_id: _task_statistics(row) for row in rows}
 
 
@@ -115,14 +121,24 @@ def list_own_contributions(user: int) -> Listing[Contribution]:
     return Listing(_CONTRIBUTIONS.where(_own(user)), [user_reports.c.project_id], _contribution, descending=True)
 
 
+@prepared
+def _own_effort(user: int) -> Query:
+    sums = (func.coalesce(func.sum(column), 0).label(column.name) for column in _EFFORT)
+    return select(*sums).where(_own(user))
+
+
 async def get_own_effort(db: Runner, user: int) -> Effort:
     """Summed over the projects that exist for them."""
-    sums = (func.coalesce(func.sum(column), 0).label(column.name) for column in _EFFORT)
-    return _effort(await db.one(select(*sums).where(_own(user))))
+    return _effort(await db.one(_own_effort(user)))
+
+
+@prepared
+def _opted_out(user: int) -> Query:
+    return select(exists().where(statistics_opt_outs.c.user_id == user))
 
 
 async def has_public_statistics(db: Runner, user: int) -> bool:
-    return not await db.value(select(exists().where(statistics_opt_outs.c.user_id == user)))
+    return not await db.value(_opted_out(user))
 
 
 async def set_public_statistics(db: Runner, user: User, public: bool) -> None:

@@ -10,10 +10,11 @@ from sqlalchemy import select, text
 from db.access.rights import ProjectStatus
 from db.core.engine import AnyRow, Database, Runner, among
 from db.core.locks import hold_counts
+from db.core.prepared import prepared_once
 from db.projects.tables import members
 from db.synoptic.counts import fill_rows
 
-_ROWS = text("SELECT * FROM summary_rows(CAST(:users AS integer[]))")
+_ROWS = prepared_once(text("SELECT * FROM summary_rows(CAST(:users AS integer[]))"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,7 @@ async def require_talk_rights(db: Runner, user: User, project: int, tool: Litera
         cause = say("tool_turned_off", "The project has its {tool} turned off.", tool=tool)
         raise Refusal(ErrorCode.WRONG_STATE, cause, "project")
     return TalkRights(
-        **asdict(rights_from(row._mapping)), audience=row.audience, messages=row.messages, forums=row.forums
+        **asdict(rights_from(row._asdict())), audience=row.audience, messages=row.messages, forums=row.forums
     )
 
 

@@ -8,7 +8,8 @@ from uuid import UUID
 
 from sqlalchemy import func, insert, select, text, update
 
-from db.core.engine import Runner, among, array_text
+from db.core.engine import Runner, among
+from db.core.prepared import array_text
 from db.work.tables import work_queue
 
 MAX_ATTEMPTS = 5

@@ -1,154 +1,256 @@
-"""Builds a result in slices, between which other requests run, and within the limit on replies.
+"""Runs a plan: resolves its fields, batches their reads, and builds the reply.
 
-The methods that it overrides and calls are private to graphql-core, so pyproject.toml bounds its version. The public
-way, a middleware, would add a call to every field, and cannot reach a list's items.
+One task does it all. A resolver that needs something from the database is set aside until no other can go on. Then one
+statement reads what all of them need. graphql-core would make a task for each such field of each row, which costs
+more than the statements do. A test holds the results of the two equal.
+
+Long work gives way to other requests, and stops at the limit on replies.
 """
 
-import asyncio
-from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
-from functools import cached_property, partial
-from typing import Any
+import contextvars
+import inspect
+import time
+import types
+from collections import deque
+from collections.abc import Awaitable, Generator
+from dataclasses import dataclass
+from typing import Any, TypeAlias, cast
 
 from graphql import (
-    Executor,
-    GraphQLInt,
-    GraphQLLeafType,
-    GraphQLOutputType,
+    ExecutionResult,
+    GraphQLError,
     GraphQLResolveInfo,
-    get_named_type,
-    get_nullable_type,
+    MiddlewareManager,
+    OperationType,
+    default_field_resolver,
+    get_argument_values,
+    located_error,
 )
-from graphql.pyutils import Path, gather_with_cancel
+from graphql.execution import VariableValues
+from graphql.pyutils import Path
 
 from server.api.core.context import Context
-from server.runtime.pace import Pace
-from server.transport.pricing import item_cost
+from server.api.core.reads import Waiting
+from server.transport.plan import SCHEMA, Field, Plan
 
 MAX_REPLY_CHARACTERS = 10_000_000
-SLICE_COST = 1_500
+SLICE_SECONDS = 0.005
+_INTS = range(-(2**31), 2**31)
+
+_Place: TypeAlias = tuple[Any, Any, str | int, bool]
+"""Where a value goes: the place of its container, the container, its key there, and whether null is forbidden."""
+
+_SET_ASIDE = object()
 
 
-class _Slices:
-    """The lists at one depth of a result take turns to have their items built.
+@dataclass(frozen=True, slots=True)
+class _Info:
+    """All that our own resolvers use of Strawberry's Info."""
 
-    Parts that start together share their statements. No more start until they are built, because they would all wake
-    at once when the database answers. A part waits only for deeper lists, so none waits for itself.
-    """
-
-    def __init__(self, pace: Pace) -> None:
-        self.asked = 0
-        """The cost of all lists so far. The first slice's worth needs no turn."""
-        self._pace = pace
-        self._waiting: deque[tuple[asyncio.Future[None], int]] = deque()
-        self._unfinished = 0
-        self._starting: asyncio.Task[None] | None = None
-
-    @asynccontextmanager
-    async def turn(self, cost: int) -> AsyncIterator[None]:
-        turn = asyncio.get_running_loop().create_future()
-        self._waiting.append((turn, cost))
-        self._go_on()
-        try:
-            await turn
-            yield
-        finally:
-            self._unfinished -= not turn.cancelled()
-            self._go_on()
-
-    def _go_on(self) -> None:
-        if self._waiting and not self._unfinished and not self._starting:
-            self._starting = asyncio.create_task(self._start_slice())
-
-    async def _start_slice(self) -> None:
-        await self._pace.give_way()
-        self._starting, room = None, SLICE_COST
-        while self._waiting and self._waiting[0][1] <= room:
-            turn, cost = self._waiting.popleft()
-            if not turn.cancelled():
-                turn.set_result(None)
-                self._unfinished += 1
-                room -= cost
+    context: Context
 
 
-class MeteredExecutor(Executor[Context]):
-    characters = 0
-    overflowed = False
-    _unwanted = False
+class Executor:
+    def __init__(self, plan: Plan, variables: VariableValues, context: Context, root: object = None) -> None:
+        self.plan, self.variables, self.context, self.root = plan, variables, context, root
+        self.middleware: MiddlewareManager | None = None
+        self.overflowed = False
+        self._info = _Info(context)
+        self._wanted = True
+        self._characters = 0
+        self._errors: list[GraphQLError] = []
+        self._arguments: dict[Field, dict[str, Any]] = {}
+        # Each is some fields, their source, the reply's object and its place, and a resolver that was set aside.
+        self._jobs: deque[tuple[Any, Any, dict[str, Any], _Place, Any]] = deque()
+
+    def again(self, context: Context, root: object) -> "Executor":
+        return Executor(self.plan, self.variables, context, root)
 
     def give_up_result(self) -> None:
-        """Nobody will read it, so its lists are left unfinished."""
-        self._unwanted = True
+        """Nobody will read it. Mutations still run, but nothing beneath them does."""
+        self._wanted = False
 
-    @cached_property
-    def _slices(self) -> defaultdict[int, _Slices]:
-        return defaultdict(partial(_Slices, self.context_value.services.pace))
+    def events(self) -> Any:
+        """The source of a subscription: an async generator."""
+        (field,) = self.plan.root.fields
+        return self._call(field, self.root)
 
-    @cached_property
-    def _item_costs(self) -> dict[tuple[int, ...], int]:
-        return {}
+    async def execute(self) -> ExecutionResult:
+        root = self.plan.root
+        data = root.blank.copy()
+        reply: dict[str, Any] = {"data": data}
+        serially = self.plan.operation.operation is OperationType.MUTATION
+        with self.context.reads.batched():
+            for fields in [[field] for field in root.fields] if serially else [root.fields]:
+                if reply["data"] is not None:
+                    self._jobs.append((fields, self.root, data, (None, reply, "data", False), None))
+                    await self._work()
+        return ExecutionResult(reply["data"], self._errors or None)
 
-    def complete_leaf_value(self, return_type: GraphQLLeafType, result: Any) -> Any:  # type: ignore[override]
-        """A price counts fields, not their length, so a long text asked for many times is caught here."""
-        if isinstance(result, str):
-            # One value may cross the limit, so that the largest area can still be read.
-            if self.characters > MAX_REPLY_CHARACTERS:
-                self.overflowed = True
-                self.give_up_result()
-                return ""
-            self.characters += len(result)
-        return super().complete_leaf_value(return_type, result)
-
-    def complete_iterable_value(
-        self,
-        item_type: GraphQLOutputType,
-        field_details_list: Any,
-        info: GraphQLResolveInfo[Context],
-        path: Path,
-        items: Iterable[Any],
-        position_context: Any,
-    ) -> Any:
-        items = items if isinstance(items, Sequence) else list(items)
-        if self._unwanted or not items:
-            return []
-        if get_nullable_type(item_type) is GraphQLInt and _are_graphql_ints(items):
-            return list(items)
-        if info.field_nodes[0].selection_set:
-            slices = self._slices[sum(isinstance(key, int) for key in path.as_list())]
-            slices.asked += len(items) * self._item_cost(item_type, info)
-            if slices.asked > SLICE_COST:
-                return self._in_slices(slices, items, path, (item_type, field_details_list, info), position_context)
-        return super().complete_iterable_value(item_type, field_details_list, info, path, items, position_context)
-
-    def _item_cost(self, item_type: GraphQLOutputType, info: GraphQLResolveInfo[Context]) -> int:
-        nodes = tuple(map(id, info.field_nodes))
-        if nodes not in self._item_costs:
-            cost = item_cost(self.schema, self.fragment_definitions, get_named_type(item_type), info.field_nodes)
-            self._item_costs[nodes] = min(cost, SLICE_COST)
-        return self._item_costs[nodes]
-
-    async def _in_slices(
-        self, slices: _Slices, items: Sequence[Any], path: Path, field: tuple[Any, Any, Any], position: Any
-    ) -> list[Any]:
-        built: list[Any] = []
-        cost = self._item_cost(field[0], field[2])
-        while len(built) < len(items) and not self._unwanted:
-            count = min(len(items) - len(built), SLICE_COST // cost)
-            async with slices.turn(count * cost):
-                pending = []
+    async def _work(self) -> None:
+        jobs, reads, clock = self._jobs, self.context.reads, time.perf_counter
+        plainly = self.middleware is None
+        pause_at = clock() + SLICE_SECONDS
+        while jobs:
+            fields, source, built, place, running = jobs.popleft()
+            for field in fields if self._wanted or place[0] is None else ():
                 try:
-                    for index, item in enumerate(items[len(built) : len(built) + count], len(built)):
-                        if self.complete_list_item_value(item, built, *field, path.add_key(index, None), position):
-                            pending.append(index)
-                except Exception:
-                    self.settle_in_background([built[index] for index in pending])
-                    raise
-                for index, value in zip(pending, await gather_with_cancel(*(built[n] for n in pending)), strict=True):
-                    built[index] = value
-        return built
+                    if field.attribute and plainly:
+                        value = getattr(source, field.attribute)
+                    else:
+                        if clock() > pause_at:
+                            await self.context.services.pace.give_way()
+                            pause_at = clock() + SLICE_SECONDS
+                        value = running or self._resolve(field, source, place)
+                        if running or type(value) is types.CoroutineType:
+                            value = await _until_set_aside(value, (field,), source, built, place)
+                            if value is _SET_ASIDE:
+                                continue
+                    self._complete(field, value, (place, built, field.key, field.required[0]), 1)
+                except Exception as error:
+                    self._fail(error, field, (place, built, field.key, field.required[0]))
+            if not jobs:
+                # Time spent waiting for the database holds nobody up.
+                left = pause_at - clock()
+                jobs += await reads.read_next()
+                pause_at = clock() + left
+            elif clock() > pause_at:
+                await self.context.services.pace.give_way()
+                pause_at = clock() + SLICE_SECONDS
+
+    def _resolve(self, field: Field, source: object, place: _Place) -> Any:
+        if self.middleware or not field.function:
+            return self._resolve_as_the_libraries_do(field, source, place)
+        if place[0] is None and self.plan.operation.operation is OperationType.SUBSCRIPTION:
+            return source
+        return self._call(field, source)
+
+    def _call(self, field: Field, source: object) -> Any:
+        assert field.function is not None
+        arguments = field.fixed_arguments
+        if arguments is None and (arguments := self._arguments.get(field)) is None:
+            arguments = self._arguments[field] = field.arguments(self.variables)
+        if field.takes_info:
+            return field.function(source, self._info, **arguments)
+        return field.function(source, **arguments)
+
+    def _resolve_as_the_libraries_do(self, field: Field, source: object, place: _Place) -> Any:
+        """For introspection, and for every field if an extension wraps the resolvers."""
+        path = None
+        for key in _keys(place):
+            path = Path(path, key, None)
+        info = GraphQLResolveInfo(
+            field.name,
+            field.nodes,
+            field.definition.type,
+            field.parent,
+            Path(path, field.key, field.parent.name),
+            SCHEMA,
+            self.plan.fragments,
+            self.root,
+            self.plan.operation,
+            self.variables,
+            self.context,
+            cast(Any, inspect.isawaitable),
+            None,
+            cast(Any, None),
+        )
+        resolve = field.definition.resolve or default_field_resolver
+        if self.middleware:
+            resolve = self.middleware.get_field_resolver(resolve)
+        value = resolve(source, info, **get_argument_values(field.definition, field.nodes[0], self.variables))
+        return _in_own_context(value) if self.middleware and inspect.isawaitable(value) else value
+
+    def _complete(self, field: Field, value: Any, place: _Place, depth: int) -> None:
+        """`depth` is 1 for the field's own value, and 2 for an item of it."""
+        _, container, key, required = place
+        if value is None:
+            if required:
+                raise TypeError(f"Cannot return null for non-nullable field {field.parent.name}.{field.name}.")
+        elif depth < len(field.required):
+            self._complete_list(field, value, place, depth)
+        elif field.serialize:
+            # A price counts fields and not their length. One value may cross the limit, as the largest area does.
+            if isinstance(value, str):
+                if self._characters > MAX_REPLY_CHARACTERS:
+                    self.overflowed, self._wanted = True, False
+                self._characters += len(value)
+            container[key] = field.serialize(value)
+        else:
+            selection = field.selection_for(value)
+            container[key] = built = selection.blank.copy()
+            self._jobs.append((selection.fields, value, built, place, None))
+
+    def _complete_list(self, field: Field, value: Any, place: _Place, depth: int) -> None:
+        items = list(value)
+        if field.serialize and _are_plain_ints(field, items):
+            place[1][place[2]] = items
+            return
+        place[1][place[2]] = built = [None] * len(items)
+        for index, item in enumerate(items):
+            within = (place, built, index, field.required[depth])
+            try:
+                self._complete(field, item, within, depth + 1)
+            except Exception as error:
+                self._fail(error, field, within)
+
+    def _fail(self, error: Exception, field: Field, place: _Place) -> None:
+        """The null moves up to the nearest place that may hold one. What fails beneath a null is not reported."""
+        above = place[0]
+        while above:
+            if above[1][above[2]] is None:
+                return
+            above = above[0]
+        self._errors.append(located_error(error, field.nodes, _keys(place)))
+        while place[3]:
+            place = place[0]
+        place[1][place[2]] = None
 
 
-def _are_graphql_ints(items: Sequence[Any]) -> bool:
+def _keys(place: _Place) -> list[str | int]:
+    return [] if place[0] is None else [*_keys(place[0]), place[2]]
+
+
+def _are_plain_ints(field: Field, items: list[Any]) -> bool:
     """Fifty times as quick as completing each, which matters for the numbers of all of a project's tasks."""
-    return set(map(type, items)) == {int} and min(items) >= -(2**31) and max(items) < 2**31
+    is_int = str(field.definition.type).strip("[]!") == "Int"
+    return is_int and set(map(type, items)) == {int} and min(items) in _INTS and max(items) in _INTS
+
+
+@types.coroutine
+def _until_set_aside(resolver: Any, *job: object) -> Generator[Any, Any, Any]:
+    """Like `await resolver`, but when that asks for a read, the job joins those that wait for it."""
+    try:
+        awaited = resolver.send(None)
+        while type(awaited) is not Waiting:
+            try:
+                sent = yield awaited
+            except BaseException as error:
+                awaited = resolver.throw(error)
+            else:
+                awaited = resolver.send(sent)
+    except StopIteration as end:
+        return end.value
+    awaited.append((*job, resolver))
+    return _SET_ASIDE
+
+
+async def _in_own_context(value: Awaitable[Any]) -> Any:
+    """As if it had a task of its own. Tracers keep the current span in a context variable."""
+
+    @types.coroutine
+    def steps() -> Generator[Any, Any, Any]:
+        context, inner = contextvars.copy_context(), value.__await__()
+        try:
+            awaited = context.run(inner.send, None)
+            while True:
+                try:
+                    sent = yield awaited
+                except BaseException as error:
+                    awaited = context.run(inner.throw, error)
+                else:
+                    awaited = context.run(inner.send, sent)
+        except StopIteration as end:
+            return end.value
+
+    return await steps()

@@ -17,29 +17,29 @@ from strawberry.types import ExecutionContext
 
 from server.api.schema import CONFIG, Mutation, Query, Subscription
 from server.transport.errors import RequestError, explain_field
-from server.transport.executor import MeteredExecutor
+from server.transport.executor import Executor
 from server.transport.operations import Operation, execute, formatted
 
-_Work: TypeAlias = Callable[[MeteredExecutor], Awaitable[ExecutionResult]]
+_Work: TypeAlias = Callable[[Executor], Awaitable[ExecutionResult]]
 
 # Strawberry makes the extensions itself, and gives them no arguments.
-_admitted: ContextVar[tuple[Operation, MeteredExecutor, _Work]] = ContextVar("admitted")
+_admitted: ContextVar[tuple[Operation, Executor, _Work]] = ContextVar("admitted")
 
 
-async def reply_to(operation: Operation, executor: MeteredExecutor) -> dict[str, Any]:
+async def reply_to(operation: Operation, executor: Executor) -> dict[str, Any]:
     """For a query or a mutation. Raises RequestError if an extension keeps it from running."""
     if operation.kind is OperationType.MUTATION:
-        async with executor.context_value.writing_turn():
+        async with executor.context.writing_turn():
             return await _reply(operation, executor)
     return await _reply(operation, executor)
 
 
-async def _reply(operation: Operation, executor: MeteredExecutor) -> dict[str, Any]:
-    if not executor.context_value.services.settings.extensions:
+async def _reply(operation: Operation, executor: Executor) -> dict[str, Any]:
+    if not executor.context.services.settings.extensions:
         return formatted(await execute(executor))
     started = False
 
-    async def work(executor: MeteredExecutor) -> ExecutionResult:
+    async def work(executor: Executor) -> ExecutionResult:
         nonlocal started
         started = True
         return await execute(executor)
@@ -50,27 +50,27 @@ async def _reply(operation: Operation, executor: MeteredExecutor) -> dict[str, A
     return formatted(result) | ({"extensions": result.extensions} if result.extensions else {})
 
 
-async def ask_extensions(operation: Operation, executor: MeteredExecutor) -> None:
+async def ask_extensions(operation: Operation, executor: Executor) -> None:
     """Lets them refuse each subscriber, who may from then on get frames that were made for others."""
 
-    async def no_fields(_: MeteredExecutor) -> ExecutionResult:
+    async def no_fields(_: Executor) -> ExecutionResult:
         return ExecutionResult()
 
     if errors := (await with_hooks(operation, executor, no_fields)).errors:
         raise RequestError(errors)
 
 
-async def with_hooks(operation: Operation, executor: MeteredExecutor, work: _Work) -> ExecutionResult:
+async def with_hooks(operation: Operation, executor: Executor, work: _Work) -> ExecutionResult:
     """`work` is the step that `on_execute` surrounds. An extension may skip it, or change its result."""
-    if not (names := executor.context_value.services.settings.extensions):
+    if not (names := executor.context.services.settings.extensions):
         return await work(executor)
     before = _admitted.set((operation, executor, work))
     try:
         result = await _extended_schema(names).execute(
             operation.query,
             operation.variables,
-            executor.context_value,
-            executor.root_value,
+            executor.context,
+            executor.root,
             operation.name,
             operation_extensions=operation.extensions,
         )
@@ -89,7 +89,7 @@ class _Innermost(SchemaExtension):
     def on_parse(self) -> Iterator[None]:
         # An extension that sets options, such as a lower limit on tokens, needs the text parsed with them.
         if not self.execution_context.parse_options:
-            self.execution_context.graphql_document = self._operation.document
+            self.execution_context.graphql_document = self._operation.document.node
         yield
 
     def on_validate(self) -> Iterator[None]:
@@ -101,7 +101,7 @@ class _Innermost(SchemaExtension):
     async def on_execute(self) -> AsyncIterator[None]:
         if self.execution_context.result is None:
             if self._resolving:
-                self._executor.middleware_manager = MiddlewareManager(*self._resolving)
+                self._executor.middleware = MiddlewareManager(*self._resolving)
             self.execution_context.result = await self._work(self._executor)
         yield
 

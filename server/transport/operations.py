@@ -1,38 +1,36 @@
-"""From a request's text to its result. Each distinct text is parsed and validated once."""
+"""From a request's text to its result. Each distinct text is parsed, validated, priced and planned once."""
 
-import gc
-from collections.abc import Awaitable
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import orjson
+from cachetools import LRUCache
 from graphql import (
-    DocumentNode,
     ExecutionResult,
     GraphQLError,
+    OperationDefinitionNode,
     OperationType,
     get_operation_ast,
+    get_variable_values,
     parse,
     validate,
 )
-from strawberry.execution import optimized_is_awaitable
 
 from db.core.words import Phrase, say
 from server.api.core.context import Context
-from server.api.schema import schema
 from server.runtime.text_work import TextWork
 from server.transport.errors import RequestError, explain_field, library_words, request_error, too_large
-from server.transport.executor import MAX_REPLY_CHARACTERS, MeteredExecutor
-from server.transport.pricing import limit_cost, limit_lists, limit_size
+from server.transport.executor import MAX_REPLY_CHARACTERS, Executor
+from server.transport.plan import SCHEMA, Document, Plan
+from server.transport.pricing import limit_lists, limit_size
 
 MAX_QUERY_CHARACTERS = 100_000
 MAX_QUERY_TOKENS = 15_000
-_BYTES_PER_COLLECTION = 20 * 2**20
-_uncollected_bytes = 0
+_CHARACTERS_PER_SELECTION = 15
 
-# Strawberry has no public way to graphql-core's schema, so pyproject.toml bounds its version.
-SCHEMA = schema._schema
-_is_awaitable: Any = optimized_is_awaitable
+_PLANS: LRUCache[Hashable, tuple[Plan, int]] = LRUCache(20_000, lambda kept: kept[1])
+"""Each with its size in selections."""
 
 
 class MalformedRequest(RequestError):
@@ -43,7 +41,8 @@ class MalformedRequest(RequestError):
 @dataclass(frozen=True, slots=True)
 class Operation:
     query: str
-    document: DocumentNode
+    document: Document
+    definition: OperationDefinitionNode
     kind: OperationType
     name: str | None
     variables: dict[str, Any] | None
@@ -68,42 +67,33 @@ class Operation:
             async with context.text_turn():
                 document = await _DOCUMENTS.in_thread(query)
         name = request.get("operationName") or None
-        if (definition := get_operation_ast(document, name)) is None:
+        if (definition := get_operation_ast(document.node, name)) is None:
             cause = say("no_such_operation", "`operationName` must name one of the document's operations.")
             raise RequestError([request_error(cause)])
-        limit_lists(SCHEMA, definition, request.get("variables") or {})
-        return cls(query, document, definition.operation, name, request.get("variables"), request.get("extensions"))
+        variables = request.get("variables")
+        if variables:
+            limit_lists(SCHEMA, definition, variables)
+        return cls(query, document, definition, definition.operation, name, variables, request.get("extensions"))
 
-    def executor(self, context: Context, root: object = None) -> MeteredExecutor:
-        executor = MeteredExecutor.build(
-            SCHEMA,
-            self.document,
-            root,
-            context,
-            self.variables,
-            self.name,
-            is_awaitable=_is_awaitable,
-        )
-        if isinstance(executor, list):
-            raise RequestError(executor)
-        return cast(MeteredExecutor, executor)
-
-    def admit(self, context: Context) -> MeteredExecutor:
+    def admit(self, context: Context) -> Executor:
         """Raises RequestError unless the variables fit and the cost is within the limit."""
-        executor = self.executor(context)
-        try:
-            limit_cost(SCHEMA, executor.operation, executor.fragment_definitions, executor.variable_values)
-        except GraphQLError as error:
-            raise RequestError([error]) from None
-        return executor
+        declared = self.definition.variable_definitions or ()
+        variables = get_variable_values(SCHEMA, declared, self.variables or {}, max_errors=50)
+        if isinstance(variables, list):
+            raise RequestError(variables)
+        key = (self.query, self.name, *(variables.coerced.get(name, ...) for name in self.document.shaping))
+        if (kept := _PLANS.get(key)) is None:
+            try:
+                plan = Plan(self.document, self.definition, variables)
+            except GraphQLError as error:
+                raise RequestError([error]) from None
+            kept = _PLANS[key] = (plan, plan.size + len(self.query) // _CHARACTERS_PER_SELECTION)
+        return Executor(kept[0], variables, context)
 
 
-async def execute(executor: MeteredExecutor) -> ExecutionResult:
+async def execute(executor: Executor) -> ExecutionResult:
     """The result is within the limit on replies, and its errors are fit for a client."""
-    outcome = executor.execute_operation()
-    if _is_awaitable(outcome):
-        outcome = await cast(Awaitable[ExecutionResult], outcome)
-    result = cast(ExecutionResult, outcome)
+    result = await executor.execute()
     if executor.overflowed:
         cause = say(
             "reply_too_large",
@@ -122,21 +112,11 @@ def formatted(result: ExecutionResult) -> dict[str, Any]:
     return {"data": result.data}
 
 
-def from_json(text: bytes | bytearray | str) -> Any:
-    """An executor refers to itself, so its variables wait for the collector, which counts objects and not bytes."""
-    global _uncollected_bytes
-    if _uncollected_bytes > _BYTES_PER_COLLECTION:
-        _uncollected_bytes = 0
-        gc.collect()
-    _uncollected_bytes += len(text)
-    return orjson.loads(text)
-
-
 def to_json(value: object) -> str:
     return orjson.dumps(value).decode()
 
 
-def _document(query: str) -> DocumentNode:
+def _document(query: str) -> Document:
     if len(query) > MAX_QUERY_CHARACTERS:
         raise too_large(
             say(
@@ -158,7 +138,7 @@ def _document(query: str) -> DocumentNode:
         raise too_large(say("query_too_deep", "The query is nested too deeply.")) from None
     if errors:
         raise RequestError(errors)
-    return document
+    return Document(document)
 
 
 _DOCUMENTS = TextWork(_document, quick=500, capacity=3 * MAX_QUERY_CHARACTERS)

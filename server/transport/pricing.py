@@ -1,7 +1,7 @@
 """Limits on an operation's shape and cost, applied before it runs."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -102,9 +102,6 @@ class _Price:
     schema: GraphQLSchema
     fragments: Mapping[str, FragmentDefinitionNode]
     variables: Any
-    """None to leave out the items of pages."""
-    dearest: int = MAX_COST
-    """The most that one field counts for."""
     cost: int = 0
     aliases: int = 0
     visited: int = 0
@@ -137,7 +134,7 @@ class _Price:
         price = definition.metadata if definition else {}
         # Introspection has its own limit on depth, and long lists that an alias would repeat.
         introspecting = parent.name.startswith("__")
-        self.cost += times * min(self.dearest, _INTROSPECTION_COST.get(name, price.get("cost", 1)))
+        self.cost += times * _INTROSPECTION_COST.get(name, price.get("cost", 1))
         self.cost += 5_000 if introspecting and node.alias else 0
         self.aliases += node.alias is not None
         if self.aliases > MAX_ALIASES:
@@ -151,24 +148,10 @@ class _Price:
     def _page(self, field: GraphQLField, node: FieldNode) -> int:
         if "first" not in field.args:
             return 1
-        if self.variables is None:
-            return 0
         first: int = get_argument_values(field, node, self.variables)["first"]
         if first > MAX_PAGE:
             raise too_large(say("page_too_large", "A page holds at most {most:,} items.", most=MAX_PAGE))
         return max(first, 0)
-
-
-def item_cost(
-    schema: GraphQLSchema, fragments: Mapping[str, FragmentDefinitionNode], kind: Any, lists: Iterable[FieldNode]
-) -> int:
-    """This process's work for one item of a list that `limit_cost` has passed, without the pages beneath it."""
-    # Higher prices are mostly for the database's work.
-    price = _Price(schema, fragments, None, dearest=50, cost=1)
-    for node in lists:
-        if node.selection_set:
-            price.add(node.selection_set, kind, 1, 1, 1)
-    return price.cost
 
 
 def limit_cost(
@@ -176,7 +159,8 @@ def limit_cost(
     operation: OperationDefinitionNode,
     fragments: Mapping[str, FragmentDefinitionNode],
     variables: Any,
-) -> None:
+) -> int:
+    """The number of selections, with the fragments spread out."""
     price = _Price(schema, fragments, variables)
     price.add(operation.selection_set, schema.get_root_type(operation.operation), 1, 1, 1)
     if price.cost > MAX_COST:
@@ -189,3 +173,4 @@ def limit_cost(
                 most=MAX_COST,
             )
         )
+    return price.visited

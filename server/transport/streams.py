@@ -1,7 +1,6 @@
 """An operation as a stream of JSON results, for sockets and server-sent events."""
 
 import asyncio
-import inspect
 from collections.abc import AsyncGenerator, Hashable
 from contextlib import aclosing
 from functools import partial
@@ -11,40 +10,31 @@ from graphql import (
     ExecutionResult,
     FieldNode,
     OperationType,
-    VariableNode,
-    Visitor,
-    create_source_event_stream,
     print_ast,
-    visit,
 )
 
-from server.api.core.context import Context
 from server.live.frames import Frame
 from server.live.gate import RETRY_SECONDS, Watcher
 from server.transport.errors import UNAVAILABLE
-from server.transport.executor import MeteredExecutor
+from server.transport.executor import Executor
 from server.transport.extensions import ask_extensions, reply_to, with_hooks
 from server.transport.operations import Operation, execute, formatted, to_json
+from server.transport.plan import variables_in
 
 
-async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGenerator[str, None]:
+async def results(operation: Operation, executor: Executor) -> AsyncGenerator[str, None]:
     """An exception ends the stream, and `explain` words it for the client."""
     if operation.kind is not OperationType.SUBSCRIPTION:
         yield to_json(await reply_to(operation, executor))
         return
-    context = executor.context_value
+    context = executor.context
     selection = _selection(executor)
     await ask_extensions(operation, executor)
     watcher = Watcher(context.session)
-    source: Any = create_source_event_stream(operation.executor(context, watcher))
-    if inspect.isawaitable(source):
-        source = await source
-    if isinstance(source, ExecutionResult):
-        assert source.errors
-        raise source.errors[0].original_error or source.errors[0]
+    source = executor.again(context, watcher).events()
     async with aclosing(source):
         async for event in source:
-            make = partial(_render, operation, context, watcher, event)
+            make = partial(_render, operation, executor, watcher, event)
             while True:
                 frame = await event.frames.render(selection, watcher.session, make)
                 await watcher.gate.confirm(watcher, frame.made_at, personal=frame.personal)
@@ -55,12 +45,12 @@ async def results(operation: Operation, executor: MeteredExecutor) -> AsyncGener
                 yield frame.json
 
 
-async def _render(operation: Operation, opened: Context, watcher: Watcher, event: object) -> Frame:
+async def _render(operation: Operation, opened: Executor, watcher: Watcher, event: object) -> Frame:
     """Leaves out extensions' results, which may tell of one subscriber's request to all who share the frame."""
     session = watcher.session
     has_holes = False
 
-    async def work(executor: MeteredExecutor) -> ExecutionResult:
+    async def work(executor: Executor) -> ExecutionResult:
         nonlocal has_holes
         result = await execute(executor)
         # Noted here, because an extension may replace the errors.
@@ -68,33 +58,21 @@ async def _render(operation: Operation, opened: Context, watcher: Watcher, event
         return result
 
     while True:
-        has_holes, context = False, opened.for_frame(session)
-        result = await with_hooks(operation, operation.executor(context, event), work)
+        has_holes, context = False, opened.context.for_frame(session)
+        result = await with_hooks(operation, opened.again(context, event), work)
         if not has_holes:
             return Frame(to_json(formatted(result)), session, context.personal)
         # Such a frame would lose these actions for good, so wait for the database.
         await asyncio.sleep(RETRY_SECONDS)
 
 
-class _Variables(Visitor):
-    def __init__(self) -> None:
-        super().__init__()
-        self.names: set[str] = set()
-
-    def enter_variable(self, node: VariableNode, *_: object) -> None:
-        self.names.add(node.name.value)
-
-
-def _selection(executor: MeteredExecutor) -> Hashable:
+def _selection(executor: Executor) -> Hashable:
     """Equal for subscriptions that word an event the same. The root field's arguments only choose the events."""
-    parts: list[Any] = list(executor.fragment_definitions.values())
-    for node in executor.operation.selection_set.selections:
+    parts: list[Any] = list(executor.plan.fragments.values())
+    for node in executor.plan.operation.selection_set.selections:
         if isinstance(node, FieldNode) and node.selection_set:
             parts += [node.alias or node.name, *(node.directives or ()), node.selection_set]
         else:
             parts.append(node)
-    used = _Variables()
-    for part in parts:
-        visit(part, used)
-    values = executor.variable_values.coerced
-    return repr(([print_ast(part) for part in parts], [values.get(name, ...) for name in sorted(used.names)]))
+    values = executor.variables.coerced
+    return repr(([print_ast(part) for part in parts], [values.get(name, ...) for name in variables_in(*parts)]))

@@ -55,9 +55,9 @@ def counted_statements(database):
         statements.append(statement)
 
     event.listen(database.engine.sync_engine, "before_cursor_execute", note)
-    call = database.call
+    fetch = database._direct.fetch
     try:
-        with patch.object(database, "call", lambda sql, **params: statements.append(sql) or call(sql, **params)):
+        with patch.object(database._direct, "fetch", lambda sql, *rest: statements.append(sql) or fetch(sql, *rest)):
             yield statements
     finally:
         event.remove(database.engine.sync_engine, "before_cursor_execute", note)

@@ -14,6 +14,7 @@ from db.accounts.users import USER_COLUMNS, User, require_active, user_from
 from db.core.engine import Database, Runner, Transaction, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import Lock, hold_named
+from db.core.prepared import Query, prepared
 from db.core.text import checked_line
 from db.core.words import say
 from db.notifications.mail.tables import mail_addresses, mail_frequencies, mail_requests, mail_unsubscribe_keys
@@ -36,9 +37,14 @@ class Address:
     refused: bool
 
 
+@prepared
+def _of_users(ids: Sequence[int]) -> Query:
+    return select(mail_addresses).where(among(mail_addresses.c.user_id, ids))
+
+
 async def get_addresses(db: Runner, ids: Sequence[int]) -> dict[int, Address]:
     """By user."""
-    rows = await db.rows(select(mail_addresses).where(among(mail_addresses.c.user_id, ids)))
+    rows = await db.rows(_of_users(ids))
     return {row.user_id: Address(row.address, row.confirmed, row.refusals > 0) for row in rows}
 
 

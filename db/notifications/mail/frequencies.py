@@ -10,6 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from db.accounts.tokens import digest
 from db.accounts.users import User, require_active
 from db.core.engine import Database, Runner, among
+from db.core.prepared import Query, prepared
 from db.notifications.mail.tables import mail_addresses, mail_frequencies, mail_unsubscribe_keys
 from db.notifications.notifications import NotificationKind
 
@@ -25,10 +26,15 @@ class EmailFrequency(StrEnum):
 DEFAULT_FREQUENCY = EmailFrequency.HOURLY
 
 
+@prepared
+def _of_users(ids: Sequence[int]) -> Query:
+    return select(mail_frequencies).where(among(mail_frequencies.c.user_id, ids))
+
+
 async def get_frequencies(db: Runner, ids: Sequence[int]) -> dict[int, dict[NotificationKind, EmailFrequency]]:
     """By user, for every kind."""
     found = {user: dict.fromkeys(NotificationKind, DEFAULT_FREQUENCY) for user in ids}
-    for user, kind, frequency in await db.rows(select(mail_frequencies).where(among(mail_frequencies.c.user_id, ids))):
+    for user, kind, frequency in await db.rows(_of_users(ids)):
         found[user][NotificationKind(kind)] = EmailFrequency(frequency)
     return found
 

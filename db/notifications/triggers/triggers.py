@@ -82,10 +82,10 @@ async def require_trigger(db: Runner, viewer: int, id: int) -> Trigger:
 
 def _seen_by(viewer: int | None) -> Select[*tuple[Any, ...]]:
     subscribed = exists().where(
-        trigger_subscriptions.c.trigger_id == triggers.c.id, trigger_subscriptions.c.user_id == (viewer or 0)
+        trigger_subscriptions.c.trigger_id == triggers.c.id, trigger_subscriptions.c.user_id == viewer
     )
     return select(triggers, subscribed.label("subscribed")).where(
-        or_(triggers.c.shared, triggers.c.owner_id == (viewer or 0)), visible_to(viewer, triggers.c.project_id)
+        or_(triggers.c.shared, triggers.c.owner_id == viewer), visible_to(viewer, triggers.c.project_id)
     )
 
 

@@ -8,15 +8,18 @@ from sqlalchemy import LargeBinary, func, select, text
 
 from db.core.engine import Runner
 from db.core.errors import ErrorCode, Refusal
+from db.core.prepared import prepared_once
 from db.core.task_ids import task_id
 from db.core.words import say
 from db.geometry.area import Bbox, bbox_of
 from db.mapping.tables import tasks
 
-_BOXES_OF_PARTS = text("""
+_BOXES_OF_PARTS = prepared_once(
+    text("""
     SELECT id, (SELECT ST_AsBinary(ST_Collect(ST_Envelope(geom))) FROM ST_Dump(geometry))
     FROM tasks WHERE id = ANY (CAST(:ids AS bigint[]))
 """)
+)
 
 
 async def get_outline(db: Runner, project: int, number: int) -> shapely.MultiPolygon:

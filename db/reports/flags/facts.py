@@ -7,7 +7,8 @@ from itertools import groupby
 
 from sqlalchemy import text
 
-from db.core.engine import AnyRow, Runner, array_text
+from db.core.engine import AnyRow, Runner
+from db.core.prepared import array_text
 from db.mapping.kinds import ActionKind, Trait, has
 from db.mapping.rules import MAX_BATCH
 from db.reports.flags.rules import Facts

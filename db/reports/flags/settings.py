@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from db.accounts.users import User
 from db.core.engine import AnyRow, Database, Runner
 from db.core.errors import ErrorCode, Refusal
+from db.core.prepared import prepared_once
 from db.core.words import say
 from db.mapping.history import log_position
 from db.projects.manage import managing
@@ -16,10 +17,12 @@ from db.reports.flags.rules import RULES, FlagRule
 from db.reports.flags.tables import flag_settings
 from db.work.sweeps import Stretch
 
-_CURRENT = text("""
+_CURRENT = prepared_once(
+    text("""
     SELECT DISTINCT ON (project_id, rule) * FROM flag_settings
     WHERE project_id = ANY (CAST(:projects AS integer[])) ORDER BY project_id, rule, from_position DESC
 """)
+)
 _DURING = text("""
     SELECT s.* FROM unnest(CAST(:rules AS text[])) wanted (rule)
     JOIN flag_settings s ON s.project_id = :project AND s.rule = wanted.rule AND from_position BETWEEN (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import Enum, StrEnum
 from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Select, any_, func, or_, select
@@ -11,10 +11,17 @@ from sqlalchemy import ColumnElement, Select, any_, func, or_, select
 from db.access.rights import Role
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.talk.forums.tables import forums, member_posts, posts, topics
 from db.talk.rights import talk_rights
 
 _Query: TypeAlias = Select[*tuple[Any, ...]]
+
+
+class Within(Enum):
+    FORUM = "forum_id"
+    TOPIC = "topic_id"
+    POST = "post_id"
 
 
 class PostStatus(StrEnum):
@@ -82,23 +89,42 @@ def list_pending_posts(viewer: int | None) -> Listing[Post]:
     return Listing(query, [posts.c.id], post_from)
 
 
+@prepared
+def _forums_by_id(viewer: int | None, ids: Sequence[int]) -> Query:
+    return _forums(viewer).where(among(forums.c.id, ids))
+
+
 async def get_forums(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Board]:
-    return {row.id: board_from(row) for row in await db.rows(_forums(viewer).where(among(forums.c.id, ids)))}
+    return {row.id: board_from(row) for row in await db.rows(_forums_by_id(viewer, ids))}
+
+
+@prepared
+def _topics_by_id(viewer: int | None, ids: Sequence[int]) -> Query:
+    return _topics(viewer).where(among(topics.c.id, ids))
 
 
 async def get_topics(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Board]:
-    return {row.id: board_from(row) for row in await db.rows(_topics(viewer).where(among(topics.c.id, ids)))}
+    return {row.id: board_from(row) for row in await db.rows(_topics_by_id(viewer, ids))}
+
+
+@prepared
+def _posts_by_id(viewer: int | None, ids: Sequence[int]) -> Query:
+    return _posts(viewer).where(among(posts.c.id, ids))
 
 
 async def get_posts(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Post]:
-    return {row.id: post_from(row) for row in await db.rows(_posts(viewer).where(among(posts.c.id, ids)))}
+    return {row.id: post_from(row) for row in await db.rows(_posts_by_id(viewer, ids))}
 
 
-async def count_new_posts(db: Runner, viewer: int | None, within: str, ids: Sequence[int]) -> dict[int, int]:
-    """By forum_id, topic_id or post_id. Those with none are left out."""
-    key = member_posts.c[within]
-    rows = await db.rows(_new(viewer, key, func.count()).where(among(key, ids)).group_by(key))
-    return {id: count for id, count in rows}
+@prepared
+def _new_counts(viewer: int | None, within: Within, ids: Sequence[int]) -> Query:
+    key = member_posts.c[within.value]
+    return _new(viewer, key, func.count()).where(among(key, ids)).group_by(key)
+
+
+async def count_new_posts(db: Runner, viewer: int | None, within: Within, ids: Sequence[int]) -> dict[int, int]:
+    """Those with none are left out."""
+    return {id: count for id, count in await db.rows(_new_counts(viewer, within, ids))}
 
 
 def board_from(row: AnyRow) -> Board:
@@ -127,7 +153,7 @@ def _posts(viewer: int | None) -> _Query:
     """A post that is not approved shows only to its author and to managers."""
     mine = talk_rights(viewer)
     query = select(posts).join(topics, topics.c.id == posts.c.topic_id).join(forums, forums.c.id == topics.c.forum_id)
-    shows = or_(posts.c.status == PostStatus.APPROVED, mine.c.manages, posts.c.author_id == (viewer or 0))
+    shows = or_(posts.c.status == PostStatus.APPROVED, mine.c.manages, posts.c.author_id == viewer)
     return _admitted(query, mine, forums, topics).where(shows)
 
 
@@ -135,4 +161,4 @@ def _new(viewer: int | None, *columns: ColumnElement[Any]) -> _Query:
     mine = talk_rights(viewer)
     matches = (mine.c.project_id == member_posts.c.project_id) & (mine.c.audience == member_posts.c.audience)
     query = select(*columns).join_from(member_posts, mine, matches)
-    return query.where(mine.c.forums, member_posts.c.user_id == (viewer or 0), member_posts.c.is_new)
+    return query.where(mine.c.forums, member_posts.c.user_id == viewer, member_posts.c.is_new)

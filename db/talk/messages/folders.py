@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import delete, exc, func, insert, select, update
 
 from db.accounts.users import User, require_active
-from db.core.engine import Database, Runner, Transaction
+from db.core.engine import Database, Runner, Transaction, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
+from db.core.prepared import Query, prepared
 from db.core.signals import Signal, send_signal
 from db.core.text import checked_line
 from db.core.words import say
@@ -24,8 +25,13 @@ class Folder:
     name: str
 
 
+@prepared
+def _of_users(users: Sequence[int]) -> Query:
+    return select(folders).where(among(folders.c.user_id, users)).order_by(func.lower(folders.c.name))
+
+
 async def get_folders(db: Runner, users: Sequence[int]) -> dict[int, list[Folder]]:
-    rows = await db.rows(select(folders).where(folders.c.user_id.in_(users)).order_by(func.lower(folders.c.name)))
+    rows = await db.rows(_of_users(users))
     return {user: [Folder(row.id, row.name) for row in rows if row.user_id == user] for user in users}
 
 

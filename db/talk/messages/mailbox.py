@@ -14,6 +14,7 @@ from db.core.engine import AnyRow, Database, Runner, Transaction, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE, PARENT, Listing, cursor_kind
+from db.core.prepared import Query, prepared
 from db.core.signals import Signal, send_signal
 from db.core.words import say
 from db.talk.messages.tables import message_copies as copies
@@ -62,8 +63,13 @@ def list_project_messages(user: int, unread_only: bool) -> Listing[Message]:
     return replace(listing, query=listing.query.where(copies.c.project_id == PARENT))
 
 
+@prepared
+def _own_by_id(user: int, ids: Sequence[int]) -> Query:
+    return _own(user).where(among(copies.c.message_id, ids))
+
+
 async def get_messages(db: Runner, user: int, ids: Sequence[int]) -> dict[int, Message]:
-    return {row.id: _message(row) for row in await db.rows(_own(user).where(among(copies.c.message_id, ids)))}
+    return {row.id: _message(row) for row in await db.rows(_own_by_id(user, ids))}
 
 
 async def require_messages(db: Runner, user: User, ids: Sequence[int]) -> list[Message]:

@@ -1,5 +1,6 @@
 """Users as everyone sees them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import strawberry
@@ -66,6 +67,11 @@ class UserRights:
 
 async def load_user(info: Info, user: int) -> User:
     return User.of(info.context.known_user(user) or await info.context.get(users.get_users, user))
+
+
+async def load_users(info: Info, ids: Sequence[int]) -> list[User]:
+    info.context.reads.expect(users.get_users, ids)
+    return [await load_user(info, user) for user in ids]
 
 
 async def load_optional_user(info: Info, user: int | None) -> User | None:

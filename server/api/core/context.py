@@ -1,27 +1,24 @@
 """What resolvers get for one operation: the viewer, the database, and reads that batch themselves."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, TypeAlias, TypeVar, TypeVarTuple
+from functools import partial
+from typing import TypeAlias, TypeVar, TypeVarTuple
 
 import strawberry
-from strawberry.dataloader import DataLoader
 
 from db.accounts.tokens import Session
-from db.accounts.users import User
+from db.accounts.users import User, get_users
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
 from db.core.words import say
+from server.api.core.reads import MOST_KEYS, Reads
 from server.runtime.services import Services
 from server.runtime.throttle import Client
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 Arguments = TypeVarTuple("Arguments")
-
-# So that one wide query cannot take the whole pool.
-_CONNECTIONS = 2
 
 
 class Context:
@@ -30,8 +27,8 @@ class Context:
         self.services = services
         self.db = services.db
         self._session = session
-        self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
-        self._reading = asyncio.Semaphore(_CONNECTIONS)
+        # It gets no reference to this object, which would keep both until a collection.
+        self.reads = Reads(partial(_read, services, client), last=get_users)
         self.personal = False
         """Whether anything has asked who the viewer is. If not, the result is the same for everyone."""
 
@@ -66,38 +63,28 @@ class Context:
         """For work on a long text. A client has one under way, so that others never wait behind all of its texts."""
         return self.services.pace.texts.turn(self._client, None)
 
-    async def read(self, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments) -> V:
-        """One read, within this operation's and this client's shares of the pool."""
-        async with self._reading, self.services.pool_shares.reads.turn(self._client, self.db.wait_seconds):
-            return await read(self.db, *arguments)
+    def read(self, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments) -> Awaitable[V]:
+        return _read(self.services, self._client, read, *arguments)
 
     def find(
         self,
         read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
         key: K,
         *arguments: *Arguments,
-        most_keys: int | None = None,
+        most_keys: int = MOST_KEYS,
     ) -> Awaitable[V | None]:
         """All keys that are asked of `read` with these arguments at one time make one call, up to `most_keys`."""
-        loader = self._loaders.get((read, arguments))
-        if loader is None:
-
-            async def read_all(keys: list[K]) -> list[V | None]:
-                found = await self.read(lambda db: read(db, *arguments, keys))
-                return [found.get(key) for key in keys]
-
-            loader = self._loaders[read, arguments] = DataLoader(read_all, most_keys)
-        return loader.load(key)
+        return self.reads.find(read, arguments, key, most_keys)
 
     async def get(
         self,
         read: Callable[[Database, *Arguments, Sequence[K]], Awaitable[Mapping[K, V]]],
         key: K,
         *arguments: *Arguments,
-        most_keys: int | None = None,
+        most_keys: int = MOST_KEYS,
     ) -> V:
         """Like `find`, for something that can be missing only because it was deleted a moment ago."""
-        value = await self.find(read, key, *arguments, most_keys=most_keys)
+        value: V | None = await self.reads.find(read, arguments, key, most_keys)
         if value is None:
             raise Refusal(ErrorCode.NOT_FOUND, say("deleted_while_read", "This was deleted while it was being read."))
         return value
@@ -106,10 +93,18 @@ class Context:
         self._session = None
 
     def forget_reads(self) -> None:
-        self._loaders.clear()
+        self.reads.forget()
 
     def for_frame(self, session: Session | None) -> "Context":
         return _FrameContext(self.services, session, self._client)
+
+
+async def _read(
+    services: Services, client: Client, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments
+) -> V:
+    """One read, within this client's share of the pool."""
+    async with services.pool_shares.reads.turn(client, services.db.wait_seconds):
+        return await read(services.db, *arguments)
 
 
 class _FrameContext(Context):

@@ -1,6 +1,7 @@
 """Strawberry's decorators, taking each description from the docstring."""
 
 import dataclasses
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, dataclass_transform
@@ -46,8 +47,14 @@ def subscription(resolver: Callable[..., Any]) -> Any:
 
 def copied(cls: type[T], source: object, **others: object) -> T:
     """An object whose plain fields, but for `others`, are the attributes of `source` with the same names."""
-    names = (field.name for field in dataclasses.fields(cast(Any, cls)) if field.init and field.name not in others)
-    return cls(**others, **{name: getattr(source, name) for name in names})
+    return cls(
+        **others, **{name: getattr(source, name) for name in _plain_fields(cast(Any, cls)) if name not in others}
+    )
+
+
+@functools.cache
+def _plain_fields(cls: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(cls) if field.init]
 
 
 def optional(description: str) -> Any:

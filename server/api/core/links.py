@@ -34,7 +34,11 @@ def presenter(id_kind: str) -> Any:
 async def find_project(info: Info, number: int) -> "Project | None":
     """None unless it exists for the viewer."""
     project = await info.context.find(get_visible_projects, number, info.context.viewer)
-    return presenter("Project")(project) if project else None
+    if project is None:
+        return None
+    info.context.reads.know(get_projects, {number: project})
+    presented: Project = presenter("Project")(project)
+    return presented
 
 
 async def load_project(info: Info, project: int) -> "Project":

@@ -1,7 +1,7 @@
 """Connections: pages by key, with a total that is counted only when it is asked for."""
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from typing import Any, Generic, TypeVar, cast
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Generic, TypeVar
 
 import strawberry
 
@@ -18,26 +18,6 @@ Record = TypeVar("Record")
 
 # A statement's rows become records without a break.
 _ROWS_PER_STATEMENT = 5_000
-
-
-class _OnDemand(Sequence[T]):
-    """Makes each item as it is read, so that the executor's slices cover that work too."""
-
-    def __init__(self, length: int, make: Callable[[int], T]) -> None:
-        self._indexes, self._make = range(length), make
-
-    def __len__(self) -> int:
-        return len(self._indexes)
-
-    def __iter__(self) -> Iterator[T]:
-        return map(self._make, self._indexes)
-
-    def __getitem__(self, at: Any) -> Any:
-        return list(map(self._make, self._indexes[at])) if isinstance(at, slice) else self._make(at)
-
-
-def _on_demand(length: int, make: Callable[[int], T]) -> list[T]:
-    return cast(list[T], _OnDemand(length, make))
 
 
 @object_type
@@ -60,21 +40,26 @@ class Edge(Generic[T]):
 class Connection(Generic[T]):
     """One page of a list."""
 
-    nodes: list[T] = doc("The page's items.")
+    present: strawberry.Private[Callable[[Any], Any]]
     page: strawberry.Private[Page[Any]]
     kind: strawberry.Private[str]
     count: strawberry.Private[Callable[[], Awaitable[int]]]
 
     @field
+    def nodes(self) -> list[T]:
+        """The page's items."""
+        return list(map(self.present, self.page.items))
+
+    @field
     def edges(self) -> list[Edge[T]]:
         """The page's items, each with its cursor."""
-        keys = self.page.keys
-        return _on_demand(len(keys), lambda n: Edge(cursor=ids.encode(self.kind, *keys[n]), node=self.nodes[n]))
+        pairs = zip(self.page.keys, self.page.items, strict=True)
+        return [Edge(cursor=ids.encode(self.kind, *key), node=self.present(item)) for key, item in pairs]
 
     @field
     def page_info(self) -> PageInfo:
         """Where the page ends."""
-        end = ids.encode(self.kind, *self.page.keys[-1]) if self.nodes else None
+        end = ids.encode(self.kind, *self.page.keys[-1]) if self.page.keys else None
         return PageInfo(has_next_page=self.page.has_more, end_cursor=end)
 
     @priced(cost=20)
@@ -98,7 +83,7 @@ async def connection(
     parents = max(1, _ROWS_PER_STATEMENT // max(1, first))
     page = await info.context.get(_pages, parent, request, first, _key(after, kind), most_keys=parents)
     return Connection(
-        nodes=_on_demand(len(page.items), lambda n: present(page.items[n])),
+        present=present,
         page=page,
         kind=kind,
         count=lambda: info.context.get(_counts, parent, request),
@@ -111,11 +96,11 @@ _Request = tuple[PagedList[..., Any], tuple[object, ...]]
 async def _pages(
     db: Runner, request: _Request, first: int, after: Key | None, parents: Sequence[int]
 ) -> dict[int, Page[Any]]:
-    return await request[0](*request[1]).pages(db, parents, first, after)
+    return await request[0].pager(*request[1]).pages(db, parents, first, after)
 
 
 async def _counts(db: Runner, request: _Request, parents: Sequence[int]) -> dict[int, int]:
-    return await request[0](*request[1]).counts(db, parents)
+    return await request[0].pager(*request[1]).counts(db, parents)
 
 
 def _key(cursor: str | None, kind: str) -> Key | None:

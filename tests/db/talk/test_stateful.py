@@ -359,7 +359,7 @@ class Talk(RuleBasedStateMachine):
             seen = {post.id for page in pages.values() for post in page.items}
             assert seen == {id for id in model.posts if model.sees_post(user, id)}
             new = Counter(model.posts[id].topic for project in self.projects for id in model.new_posts(user, project))
-            assert await reading.count_new_posts(self.database, user, "topic_id", topics) == new
+            assert await reading.count_new_posts(self.database, user, reading.Within.TOPIC, topics) == new
 
 
 async def notify_now(database, project, notices):

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
@@ -12,7 +13,8 @@ from server.api.core import markdown
 from server.api.core.ids import encode
 from server.api.mapping.types import Task
 from server.runtime.text_work import TextWork
-from server.transport.executor import SLICE_COST, MeteredExecutor
+from server.transport import executor
+from server.transport.executor import Executor
 from tests.support.databases import blocked, queued
 from tests.support.full_site import set_scene
 from tests.support.servers import eventually
@@ -41,24 +43,26 @@ async def all_wait(queues, count):
 async def test_a_large_result_is_built_in_slices_and_in_order(site, field):
     await new_project(site.database, 30, 10)
     aliases = " ".join(f"a{n}: {field}" for n in range(40))
-    complete, rounds = MeteredExecutor.complete_leaf_value, [0]
+    complete, rounds = Executor._complete, [0]
 
     def counted(*arguments):
         rounds[-1] += 1
         return complete(*arguments)
 
+    # By this clock, a slice has time for a thousand values.
+    clock = SimpleNamespace(perf_counter=lambda: sum(rounds) * executor.SLICE_SECONDS / 1_000)
     query = f"{{ project(number: 1) {{ tasks(first: 300) {{ nodes {{ number {aliases} }} }} }} }}"
-    with patch.object(MeteredExecutor, "complete_leaf_value", counted):
+    with patch.object(Executor, "_complete", counted), patch.object(executor, "time", clock):
         asking = asyncio.create_task(site.anonymous(query))
         while not asking.done():
             rounds.append(0)
             await asyncio.sleep(0)
     assert [task["number"] for task in asking.result()["project"]["tasks"]["nodes"]] == list(range(1, 301))
-    assert sum(rounds) == 300 * 41
-    assert max(rounds) <= SLICE_COST
+    assert sum(rounds) > 300 * 41
+    assert max(rounds) <= 1_050
 
 
-async def test_items_are_not_made_before_their_slice(site):
+async def test_items_are_not_made_unless_they_are_asked_for(site):
     await new_project(site.database, 100, 10)
     with patch.object(Task, "of", side_effect=Task.of) as made:
         await site.anonymous("{ project(number: 1) { tasks(first: 1000) { pageInfo { endCursor } } } }")
@@ -122,7 +126,7 @@ async def test_a_mutation_runs_to_its_end_when_its_client_goes(site):
     await new_project(site.database)
     user, gone = await site.client("user"), asyncio.Event()
     both = "mutation { mapTask(project: 1, task: 1) { __typename } finishTask(project: 1, task: 1) { __typename } }"
-    with patch.object(MeteredExecutor, "give_up_result", lambda _: gone.set()):
+    with patch.object(Executor, "give_up_result", lambda _: gone.set()):
         async with site.database.transaction() as transaction:
             await hold_project(transaction, 1)
             asking = asyncio.create_task(user(both))

@@ -18,7 +18,7 @@ from server.api.core.markdown import html_field, rendered
 from server.api.core.paging import Connection, connection
 
 
-async def _new_posts(info: Info, within: str, id: int) -> int:
+async def _new_posts(info: Info, within: reading.Within, id: int) -> int:
     return await info.context.find(reading.count_new_posts, id, info.context.viewer, within) or 0
 
 
@@ -54,7 +54,7 @@ class Post(Node, id_kind="Post"):
     @field
     async def is_new(self, info: Info) -> bool:
         """Whether it counts among the viewer's new posts."""
-        return await _new_posts(info, "post_id", self.record.id) > 0
+        return await _new_posts(info, reading.Within.POST, self.record.id) > 0
 
     @field
     async def reply_to(self, info: Info) -> "Post | None":
@@ -100,7 +100,7 @@ class Topic(_Board, Node, id_kind="Topic"):
     @priced(cost=20)
     async def new_posts(self, info: Info) -> int:
         """How many of its posts are new to the viewer."""
-        return await _new_posts(info, "topic_id", self.record.id)
+        return await _new_posts(info, reading.Within.TOPIC, self.record.id)
 
     @field
     async def posts(
@@ -118,7 +118,7 @@ class Forum(_Board, Node, id_kind="Forum"):
     @priced(cost=20)
     async def new_posts(self, info: Info) -> int:
         """How many of its posts are new to the viewer."""
-        return await _new_posts(info, "forum_id", self.record.id)
+        return await _new_posts(info, reading.Within.FORUM, self.record.id)
 
     @field
     async def topics(self, info: Info, first: int = 20, after: str | None = None) -> Connection[Topic]:

@@ -1,6 +1,5 @@
 """Private messages, as their sender or a recipient has them."""
 
-import asyncio
 from datetime import datetime
 
 import strawberry
@@ -9,7 +8,7 @@ from db.access.rights import Role
 from db.core.paging import Key
 from db.talk.messages import folders, mailbox
 from db.talk.messages.sending import MAX_RECIPIENTS
-from server.api.accounts.types import User, load_user
+from server.api.accounts.types import User, load_user, load_users
 from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import copied, doc, field, object_type, priced
@@ -63,7 +62,7 @@ class Message(Node, id_kind="Message"):
     @priced(items=MAX_RECIPIENTS // 10)
     async def to(self, info: Info) -> list[User]:
         """The recipients who were named singly."""
-        return await asyncio.gather(*(load_user(info, user) for user in self.record.to_users))
+        return await load_users(info, self.record.to_users)
 
     @field
     async def project(self, info: Info) -> ProjectLink:
