@@ -4,13 +4,15 @@ import itertools
 import json
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from typing import TypeAlias
 from urllib.parse import quote
 
 from db.core.markdown import to_html
 from db.core.text import MAX_POST
 from db.mapping.model import Task
 from db.mapping.tasks import TaskShape
+
+Escapes: TypeAlias = Mapping[int, Callable[[str], str]]
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 # A word that Markdown leaves alone, and that is valid in every part of an address.
@@ -21,7 +23,11 @@ _LINK_OR_CELL = re.compile(r"<(a|td|th)\b.*?</\1>", re.DOTALL)
 _CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
 
 
-def filled_instructions(template: str, task: Task, shape: TaskShape) -> str:
+def has_placeholders(template: str) -> bool:
+    return _PLACEHOLDER.search(template) is not None
+
+
+def filled_instructions(template: str, escapes: Escapes, task: Task, shape: TaskShape) -> str:
     """In one pass, so that braces in a value stay as they are."""
     properties = {"task": task.number, "project": task.project} | json.loads(shape.properties)
     if tile := shape.tile:
@@ -29,7 +35,7 @@ def filled_instructions(template: str, task: Task, shape: TaskShape) -> str:
     values = {name: _as_text(properties[name]) for name in properties.keys() & _PLACEHOLDER.findall(template)}
     if not values:
         return template
-    escapes, places, room = _escapes(template), itertools.count(), MAX_POST
+    places, room = itertools.count(), MAX_POST
 
     def fill(placeholder: re.Match[str]) -> str:
         nonlocal room
@@ -50,8 +56,7 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-@lru_cache(maxsize=256)
-def _escapes(template: str) -> Mapping[int, Callable[[str], str]]:
+def escapes_for(template: str) -> Escapes:
     """What each placeholder needs, by its place among them. Only the renderer knows where a link starts and ends."""
     places = itertools.count()
     html = to_html(_PLACEHOLDER.sub(lambda _: f"zq{next(places)}qz", template))

@@ -79,6 +79,9 @@ class Direct:
             await greenlet_spawn(loan.pooled.close)
         return result
 
+    def connections_in_use(self) -> int:
+        return self._pool.checkedout() - len(self._idle)
+
     def give_back(self) -> None:
         if self._timer:
             self._timer.cancel()

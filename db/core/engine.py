@@ -185,7 +185,7 @@ class Database(Runner):
         prepare: bool = True,
         timeout_seconds: float | None = None,
     ) -> None:
-        self.url = url
+        self.url, self.pool_size = url, pool_size
         self._timeout_seconds = timeout_seconds
         self.wait_seconds = min(POOL_WAIT_SECONDS, timeout_seconds or POOL_WAIT_SECONDS)
         self._gathering = Gathering()
@@ -271,6 +271,9 @@ class Database(Runner):
             async with transaction.ending:
                 await transaction.begin()
                 yield transaction
+
+    def connections_in_use(self) -> int:
+        return self._direct.connections_in_use()
 
     async def ping(self) -> None:
         await self.run(select(1))

@@ -66,10 +66,14 @@ class Listing(Generic[T]):
     async def first(self, db: Runner, most: int, parent: int = 0) -> Sequence[T]:
         return (await self.pages(db, [parent], most, None))[parent].items
 
-    def counting(self) -> Query:
+    def count(self) -> ColumnElement[int]:
+        if self.total is not None:
+            return self.total
         counting = self.query.with_only_columns(func.count(), maintain_column_froms=True)
-        count = sum((counting.where(each).scalar_subquery() for each in self.alternatives), cast(0, BigInteger))
-        return select(PARENT, count if self.total is None else self.total).select_from(_PARENTS)
+        return sum((counting.where(each).scalar_subquery() for each in self.alternatives), cast(0, BigInteger))
+
+    def counting(self) -> Query:
+        return select(PARENT, self.count()).select_from(_PARENTS)
 
     def first_page(self) -> Query:
         return self._paging(self.query)

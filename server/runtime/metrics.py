@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import psutil
 from prometheus_client import CollectorRegistry, Gauge, Histogram, Metric
@@ -47,8 +46,8 @@ class Metrics:
         in_use = self._gauge("pool_in_use", "Database connections in use.", "pool")
         size = self._gauge("pool_size", "Database connections that a pool keeps.", "pool")
         for name, database in pools.items():
-            pool: Any = database.engine.pool
-            self._readings += [(in_use.labels(name), pool.checkedout), (size.labels(name), pool.size)]
+            size.labels(name).set(database.pool_size)
+            self._readings.append((in_use.labels(name), database.connections_in_use))
 
     async def keep_sampling(self) -> None:
         """A scrape reaches one worker, which finds the others' readings in their files."""

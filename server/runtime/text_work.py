@@ -2,10 +2,12 @@
 
 import asyncio
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 T = TypeVar("T")
 
@@ -20,8 +22,8 @@ class TextWork(Generic[T]):
     """
 
     def __init__(self, work: Callable[[str], T], *, quick: int, capacity: int) -> None:
-        self._work, self._quick, self._room = work, quick, capacity
-        self._results: OrderedDict[str, T] = OrderedDict()
+        self._work, self._quick = work, quick
+        self._results: LRUCache[str, tuple[T, int]] = LRUCache(capacity, lambda kept: kept[1])
         self._lock = threading.Lock()
         self._thread = ThreadPoolExecutor(1)
 
@@ -34,16 +36,13 @@ class TextWork(Generic[T]):
 
     def _known(self, text: str) -> T | None:
         with self._lock:
-            if (result := self._results.get(text)) is not None:
-                self._results.move_to_end(text)
-            return result
+            kept = self._results.get(text)
+        return kept[0] if kept else None
 
     def _result(self, text: str) -> T:
         if (result := self._known(text)) is None:
             result = self._work(text)
-            with self._lock:
-                self._results[text] = result
-                self._room -= len(text) + _CHARACTERS_PER_ENTRY
-                while self._room < 0:
-                    self._room += len(self._results.popitem(last=False)[0]) + _CHARACTERS_PER_ENTRY
+            # The cache refuses what it could never hold.
+            with self._lock, suppress(ValueError):
+                self._results[text] = result, len(text) + _CHARACTERS_PER_ENTRY
         return result

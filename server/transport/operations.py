@@ -63,9 +63,7 @@ class Operation:
                 raise MalformedRequest(
                     say("request_member_not_object", "`{member}` must be an object, or null.", member=key)
                 )
-        if (document := _DOCUMENTS.at_once(query)) is None:
-            async with context.text_turn():
-                document = await _DOCUMENTS.in_thread(query)
+        document = await context.text_result(_DOCUMENTS, query)
         name = request.get("operationName") or None
         if (definition := get_operation_ast(document.node, name)) is None:
             cause = say("no_such_operation", "`operationName` must name one of the document's operations.")

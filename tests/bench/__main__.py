@@ -8,6 +8,7 @@ import sys
 from tests.bench import (
     background,
     creation,
+    everyday,
     interface,
     memory,
     over_http,
@@ -28,6 +29,7 @@ PAGE = CHECKOUT / "docs" / "benchmarks.md"
 BENCHMARKS = {
     "interface": interface.run,
     "http": over_http.run,
+    "everyday": everyday.run,
     "scaling": scaling.run,
     "subscribers": subscribers.run,
     "round-trips": round_trips.run,

@@ -1,17 +1,15 @@
 """Lock and finish over HTTP with 32 clients: `mapledger serve` beside a bare Strawberry endpoint."""
 
 import asyncio
-import re
 import time
-from contextlib import AsyncExitStack, asynccontextmanager
-from urllib.parse import urlsplit
+from contextlib import AsyncExitStack
 
-import orjson
 from sqlalchemy import text
 
 from tests.bench.baselines import bare
 from tests.bench.figures import Figure, for_comparison
 from tests.bench.harness import Stopwatch, in_turns, program, serving
+from tests.bench.plain_http import plain_connection
 from tests.bench.projects import large_project
 
 CLIENTS = 32
@@ -20,7 +18,6 @@ FACTOR = 1.3
 # As short as can be, because `bare` validates them anew for each request.
 _LOCK = "mutation ($project: Int!) { mapRandom(project: $project) { task { number } } }"
 _FINISH = "mutation ($project: Int!, $task: Int!) { finishTask(project: $project, task: $task) { task { state } } }"
-_LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
 async def run(bench):
@@ -69,35 +66,9 @@ async def _load(url, tokens, project, cycles):
 
     async def work(call):
         for _ in left:
-            task = await call(_LOCK, project=project)
-            assert (await call(_FINISH, project=project, task=task["number"]))["state"] == "TO_CHECK"
+            task = (await call(_LOCK, project=project))["task"]
+            assert (await call(_FINISH, project=project, task=task["number"]))["task"]["state"] == "TO_CHECK"
 
     # New connections each round, because a server closes those that idle while the other has its turn.
     async with AsyncExitStack() as stack:
-        await asyncio.gather(*[work(await stack.enter_async_context(_connection(url, token))) for token in tokens])
-
-
-@asynccontextmanager
-async def _connection(url, token):
-    """A function that runs a mutation on one kept-alive connection, and gives the task."""
-    address = urlsplit(url)
-    reader, writer = await asyncio.open_connection(address.hostname, address.port)
-    head = (
-        f"POST /graphql HTTP/1.1\r\nHost: {address.netloc}\r\nAuthorization: Bearer {token}\r\n"
-        "Content-Type: application/json\r\nContent-Length: "
-    ).encode()
-
-    async def call(query, **variables):
-        body = orjson.dumps({"query": query, "variables": variables})
-        writer.write(b"%b%d\r\n\r\n%b" % (head, len(body), body))
-        length = int(_LENGTH.search(await reader.readuntil(b"\r\n\r\n"))[1])
-        answer = orjson.loads(await reader.readexactly(length))
-        assert "errors" not in answer, answer
-        (payload,) = answer["data"].values()
-        assert payload["task"], "the mutation was refused"
-        return payload["task"]
-
-    try:
-        yield call
-    finally:
-        writer.close()
+        await asyncio.gather(*[work(await stack.enter_async_context(plain_connection(url, token))) for token in tokens])

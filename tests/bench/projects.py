@@ -7,7 +7,6 @@ from sqlalchemy import text
 from tests.support.world import new_project, new_users
 
 _COLUMNS = 100
-_BATCH = 2_000
 _CREW = 20
 
 # A lock and its outcome for each task. An outcome follows the action that stands just before it in the log.
@@ -30,13 +29,13 @@ async def large_project(database, tasks):
     return await new_project(database, _COLUMNS, tasks // _COLUMNS)
 
 
-async def work_on(database, project, tasks, *stages, crew=None):
+async def work_on(database, project, tasks, *stages, crew=None, batch=2_000):
     """Takes the tasks through the stages, such as MAPPED and ACCEPTED. Nobody else may write meanwhile."""
     crew = cycle(crew or await new_users(database, _CREW, "crew"))
-    for start in range(0, len(tasks), _BATCH):
-        batch = list(tasks[start : start + _BATCH])
+    for start in range(0, len(tasks), batch):
+        numbers = list(tasks[start : start + batch])
         for stage in stages:
-            await database.run(_WRITE_PAIRS, project=project, actor=next(crew).id, tasks=batch, **stage)
+            await database.run(_WRITE_PAIRS, project=project, actor=next(crew).id, tasks=numbers, **stage)
 
 
 async def stop_autovacuum(database):

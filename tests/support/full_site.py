@@ -67,6 +67,7 @@ _BY_FIELD = {
     "node": {"id": encode("Task", 1, 1)},
     "loadLocations": {"kind": "county"},
     "mapTask": {"task": 4},
+    "releaseTask": {"position": 13},
     "checkTasks": {"tasks": [3]},
     "markTasks": {"verdicts": [{"task": 3, "good": True, "text": "a"}]},
     "undoAction": {"position": 4},

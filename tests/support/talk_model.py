@@ -168,7 +168,11 @@ class Model:
         } - (membership.read | membership.stood_at_joining)
 
     def unread_notifications(self, user, project):
-        return sum(n.unread for n in self.notifications.values() if (n.user, n.project) == (user, project))
+        return sum(n.unread for n in self.shown_notifications(user) if n.project == project)
+
+    def shown_notifications(self, user):
+        own = (n for n in self.notifications.values() if n.user == user)
+        return [n for n in own if n.post is None or self.may_be_told(user, n.project, n.post)]
 
     def summary(self, user):
         return {

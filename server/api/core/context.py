@@ -14,6 +14,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.words import say
 from server.api.core.reads import MOST_KEYS, Reads
 from server.runtime.services import Services
+from server.runtime.text_work import TextWork
 from server.runtime.throttle import Client
 
 K = TypeVar("K", bound=Hashable)
@@ -59,9 +60,12 @@ class Context:
     def writing_turn(self) -> AbstractAsyncContextManager[None]:
         return self.services.pool_shares.writes.turn(self._client, self.db.wait_seconds)
 
-    def text_turn(self) -> AbstractAsyncContextManager[None]:
-        """For work on a long text. A client has one under way, so that others never wait behind all of its texts."""
-        return self.services.pace.texts.turn(self._client, None)
+    async def text_result(self, work: TextWork[V], text: str) -> V:
+        """A client has one long text under way, so that others never wait behind all of its texts."""
+        if (result := work.at_once(text)) is not None:
+            return result
+        async with self.services.pace.texts.turn(self._client, None):
+            return await work.in_thread(text)
 
     def read(self, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments) -> Awaitable[V]:
         return _read(self.services, self._client, read, *arguments)

@@ -12,8 +12,11 @@ from server import editors
 from server.api.core.context import Info
 from server.api.core.declare import field, object_type, priced
 from server.api.core.markdown import html_field, rendered
-from server.instructions import filled_instructions
+from server.instructions import escapes_for, filled_instructions, has_placeholders
 from server.routes.addresses import Resource
+from server.runtime.text_work import TextWork
+
+_ESCAPES = TextWork(escapes_for, quick=200, capacity=500_000)
 
 
 async def _url(info: Info, resource: Resource, ending: str = "") -> str:
@@ -35,7 +38,10 @@ async def _opening(info: Info, task: model.Task, ending: str) -> tuple[Project, 
 
 async def _instructions(info: Info, task: model.Task) -> str:
     template = (await info.context.get(get_projects, task.project)).task_instructions
-    return template and filled_instructions(template, task, await info.context.get(get_shapes, task.id))
+    if not has_placeholders(template):
+        return template
+    shape = await info.context.get(get_shapes, task.id)
+    return filled_instructions(template, await info.context.text_result(_ESCAPES, template), task, shape)
 
 
 @object_type

@@ -8,6 +8,7 @@ from db.core.paging import Key
 from db.mapping.history import get_actions
 from db.notifications import notifications
 from db.notifications.notifications import NotificationKind
+from db.notifications.unread import get_unread
 from server.api.accounts.types import User, load_optional_user
 from server.api.core.context import Info
 from server.api.core.declare import copied, doc, field, object_type
@@ -68,6 +69,16 @@ class Notification(Node, id_kind="Notification"):
 
 @object_type
 class ViewerNotifications:
+    @field
+    async def unread_notifications(self, info: Info) -> int:
+        """How many of `notifications` are unread, in all projects."""
+        return (await info.context.get(get_unread, info.context.user.id)).notifications
+
+    @field
+    async def unread_messages(self, info: Info) -> int:
+        """How many of the messages that they received are unread, in all projects."""
+        return (await info.context.get(get_unread, info.context.user.id)).messages
+
     @field
     async def notifications(
         self,

@@ -273,9 +273,9 @@ class Talk(RuleBasedStateMachine):
         user, read = self.random.choice(self.users), self.random.random() < 0.7
         own = [n for n in self.model.notifications.values() if n.user == user.id]
         ids = None
-        if own and self.random.random() < 0.6:
+        if (shown := self.model.shown_notifications(user.id)) and self.random.random() < 0.6:
             listed = self.run(list_notifications(user.id, None, False).first(self.database, MAX_PAGE))
-            own, ids = zip(*self.some(list(zip(own, [n.id for n in reversed(listed)], strict=True))), strict=True)
+            own, ids = zip(*self.some(list(zip(shown, [n.id for n in reversed(listed)], strict=True))), strict=True)
         self.attempt(True, mark_notifications, user, ids, read)
         for notification in own:
             notification.unread = not read

@@ -74,7 +74,7 @@ class Inbox:
         return self.replies.get(address, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
-        self.connections_held.append(self.database.engine.pool.checkedout())
+        self.connections_held.append(self.database.connections_in_use())
         if self.busy:
             return self.busy
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from db.importing.past import OUTCOMES, PastTask, merge_histories
+from db.importing.past import PastTask, merge_histories
+from db.mapping.kinds import Trait, has
 from server.importing.histories import STATES, missing_state, translate_history, without_copies
 from server.importing.replies import Row
 from tests.support.tasking_manager import START, change, judged, lock, mapped, row
@@ -111,7 +112,7 @@ def test_any_history_makes_a_valid_chain(rows):
         assert action.kind not in (("MAP", "CHECK", "UNDO") if deadline else ("EXTEND", "RELEASE", "EXPIRE"))
         if action.kind == "UNDO":
             assert entry.undoes == standing.pop()[0]
-        elif action.kind in OUTCOMES:
+        elif has(action.kind, Trait.OUTCOME):
             standing.append((entry.position, entry.state))
         assert action.expires_at or entry.state == standing[-1][1]
         last = entry

@@ -172,7 +172,7 @@ async def test_a_client_that_stops_reading_holds_no_connection_and_little_memory
         before = len(written)
         for _ in range(10):
             await site.anonymous(f"{{ project(number: {project}) {{ name }} }}")
-        return 0 < before == len(written) and site.services.db.engine.pool.checkedout() == 0
+        return 0 < before == len(written) and site.services.db.connections_in_use() == 0
 
     async def closed():
         return site.services.throttle.open_sockets == 0

@@ -113,7 +113,7 @@ async def test_a_query_and_its_statement_stop_when_its_client_goes(site):
     await new_project(site.database)
 
     async def stopped():
-        return not await site.database.value(WAITING) and not site.services.db.engine.pool.checkedout()
+        return not await site.database.value(WAITING) and not site.services.db.connections_in_use()
 
     async with progress_is_slow(site.database):
         asking = asyncio.create_task(site.anonymous(PROGRESS))

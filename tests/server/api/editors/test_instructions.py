@@ -8,14 +8,14 @@ import pytest
 from db.core.markdown import to_html
 from db.core.text import MAX_POST
 from db.mapping.tasks import TaskShape
-from server.instructions import filled_instructions
+from server.instructions import escapes_for, filled_instructions
 
 NAMES = ["Old Town", "a) [b] (c", "R&D #1?x=/+", "São Tomé 東", '50%20 <i> "q" \\', "*a* _b_", "St.", "a|b `c` &amp;"]
 
 
 def filled(template, **properties):
     shape = TaskShape("null", json.dumps(properties), None)
-    return filled_instructions(template, SimpleNamespace(project=3, number=7), shape)
+    return filled_instructions(template, escapes_for(template), SimpleNamespace(project=3, number=7), shape)
 
 
 def page(template, **properties):
