@@ -8,10 +8,9 @@ import io
 import re
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import astuple
-from datetime import UTC
 
 from db.core.engine import Runner
-from db.reports.exports.pages import contributor_pages, feature_pages, get_end, history_pages
+from db.reports.exports.pages import HISTORY_COLUMNS, contributor_pages, feature_pages, get_end, history_pages
 
 # Without it, Excel reads UTF-8 as the system's code page.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -33,12 +32,9 @@ async def tasks_geojson(db: Runner, project: int) -> AsyncIterator[str]:
 
 async def history_csv(db: Runner, project: int) -> AsyncIterator[str]:
     end = await get_end(db, project)
-    yield _heading("position", "at_utc", "task", "kind", "state", "user", "undoes", "text")
-    async for entries in history_pages(db, project, end):
-        yield _csv(
-            (e.position, f"{e.at.astimezone(UTC):%Y-%m-%d %H:%M:%S}", e.task, e.kind, e.state, e.user, e.undoes, e.text)
-            for e in entries
-        )
+    yield _heading(*HISTORY_COLUMNS)
+    async for page in history_pages(db, project, end):
+        yield page.lines.format_map({key: _cell(words) for key, words in page.written.items()})
 
 
 async def contributors_csv(db: Runner, project: int) -> AsyncIterator[str]:
@@ -55,6 +51,11 @@ def _csv(rows: Iterable[Iterable[object]]) -> str:
     written = io.StringIO()
     csv.writer(written).writerows(map(_inert, row) for row in rows)
     return written.getvalue()
+
+
+def _cell(words: str) -> str:
+    # Alone in its row, an empty text would be quoted.
+    return _csv([(words, None)]).removesuffix(",\r\n")
 
 
 def _inert(cell: object) -> object:

@@ -1,17 +1,19 @@
 """A whole project in pages, for projects that have passed the access rule. Each page is one statement."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from sqlalchemy import text
 
 from db.core.engine import Runner
 from db.core.paging import Key
+from db.core.prepared import prepared_once
 from db.reports.statistics import Contribution, ContributorOrder, list_contributors
 from db.reports.tables import user_reports
 
 PAGE = 500
+_ACTIONS_PER_TEXT = 10
+HISTORY_COLUMNS = ("position", "at_utc", "task", "kind", "state", "user", "undoes", "text")
 
 _FEATURES = text("""
     SELECT CAST(json_build_object(
@@ -29,11 +31,26 @@ _FEATURES = text("""
     ORDER BY id
 """)
 
-_ENTRIES = text("""
-    SELECT position, at, task_number, kind, state, (SELECT name FROM users WHERE id = actor_id), undoes,
-           (SELECT text FROM action_texts WHERE project_id = a.project_id AND position = a.position)
-    FROM actions a WHERE project_id = :project AND position BETWEEN :first AND :last ORDER BY position
+# It ends early where there are many texts. An object for each action would cost five times as much as these lines.
+_HISTORY = prepared_once(
+    text("""
+    WITH said AS (
+        SELECT position, text FROM action_texts
+        WHERE project_id = :project AND position BETWEEN :first AND :last ORDER BY position LIMIT :texts
+    ), reach AS (SELECT CASE WHEN count(*) = :texts THEN max(position) ELSE :last END AS last FROM said)
+    SELECT last, lines,
+           (SELECT json_object_agg('u' || id, name) FROM users WHERE id = ANY (actors)),
+           (SELECT json_object_agg('t' || position, text) FROM said)
+    FROM reach, LATERAL (
+        SELECT array_agg(actor_id) AS actors, string_agg(concat(
+            position, ',', to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS'), ',', task_number, ',', kind, ',',
+            state, ',', '{u' || actor_id || '}', ',', undoes, ',',
+            CASE WHEN position IN (SELECT position FROM said) THEN '{t' || position || '}' END, E'\\r\\n'
+        ), '' ORDER BY position) AS lines
+        FROM actions WHERE project_id = :project AND position BETWEEN :first AND last
+    ) page
 """)
+)
 
 _END = text("SELECT position, tasks FROM project_totals WHERE project_id = :project")
 
@@ -47,15 +64,10 @@ class End:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    position: int
-    at: datetime
-    task: int
-    kind: str
-    state: str
-    user: str | None
-    undoes: int | None
-    text: str | None
+class HistoryPage:
+    lines: str
+    """CSV in the order of HISTORY_COLUMNS, with a `{key}` in place of each cell that a user wrote."""
+    written: Mapping[str, str]
 
 
 async def get_end(db: Runner, project: int) -> End:
@@ -68,10 +80,13 @@ async def feature_pages(db: Runner, project: int, end: End) -> AsyncIterator[Seq
         yield await db.values(_FEATURES, project=project, position=end.position, first=first, last=last)
 
 
-async def history_pages(db: Runner, project: int, end: End) -> AsyncIterator[Sequence[Entry]]:
+async def history_pages(db: Runner, project: int, end: End) -> AsyncIterator[HistoryPage]:
     """Oldest first."""
-    for first, last in _spans(end.position):
-        yield [Entry(*row) for row in await db.rows(_ENTRIES, project=project, first=first, last=last)]
+    reached = 0
+    while reached < end.position:
+        span = {"first": reached + 1, "last": min(reached + _ACTIONS_PER_TEXT * PAGE, end.position)}
+        reached, lines, names, texts = await db.one(_HISTORY, project=project, texts=PAGE, **span)
+        yield HistoryPage(lines or "", (names or {}) | (texts or {}))
 
 
 async def contributor_pages(db: Runner, project: int) -> AsyncIterator[Sequence[Contribution]]:

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -8,13 +9,13 @@ import pyogrio
 import pytest
 import shapely
 
-from db import comment, ensure_user, finish, map_task, split
+from db import comment, ensure_user, finish, map_task, split, undo
 from db.accounts.tokens import authenticate
 from db.core.errors import DatabaseUnavailable
 from db.core.words import say
 from db.projects.edit import delete_project, update_project
 from db.reports.exports import pages
-from db.reports.exports.files import tasks_geojson
+from db.reports.exports.files import history_csv, tasks_geojson
 from db.reports.statistics import set_public_statistics
 from server.routes import exports
 from server.routes.maps import ROUTES
@@ -114,6 +115,21 @@ async def test_no_cell_of_the_history_is_a_formula(site):
     for delimiter in ",;\t":
         cells = [cell.strip() for row in table(content, delimiter=delimiter) for cell in row]
         assert [cell for cell in cells if cell.startswith(tuple("=+-@\uff1d"))] == []
+
+
+async def test_the_bytes_of_a_history_longer_than_a_page(database):
+    project, user = await new_project(database, 12), await ensure_user(database, "Ann, {u1}")
+    await comment(database, user, project, 1, '{t1} {0} {} "so"')
+    for task in range(1, 13):
+        await map_task(database, user, project, task)
+        await finish(database, user, project, task)
+    await undo(database, user, project, 12)
+
+    written = "".join([piece async for piece in history_csv(database, project)])
+    _, *lines, end = re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", "AT", written).split("\r\n")
+    assert [int(line.split(",")[0]) for line in lines] == list(range(1, 27)) and end == ""
+    assert lines[0] == '1,AT,1,COMMENT,TO_MAP,"Ann, {u1}",,"{t1} {0} {} ""so"""'
+    assert lines[-2:] == ['25,AT,12,FINISH,TO_CHECK,"Ann, {u1}",,', '26,AT,12,UNDO,TO_MAP,"Ann, {u1}",25,']
 
 
 async def test_contributors_leave_out_those_who_opted_out(site):
