@@ -1,26 +1,33 @@
 """Telling mappers of verdicts, comments and flags, and anyone of a mention in an action's text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
+from typing import TypeAlias
 
 from sqlalchemy import text
 
-from db.core.engine import AnyRow, Database, Transaction
+from db.core.engine import AnyRow, Database, Runner, Transaction
 from db.core.prepared import array_text
 from db.core.task_ids import task_id
 from db.mapping.kinds import ActionKind, Trait, has
-from db.notifications.following import sweep_batches
+from db.notifications.following import sweep_batches, sweep_texts
 from db.notifications.mentions import people_named
 from db.notifications.notifications import Notice, NotificationKind, notify, revise
 from db.notifications.wording import some_tasks
 from db.reports.flags import raising
-from db.work.sweeps import Stretch
+from db.work.sweeps import Stretch, Sweeper
 
 _REASONS = 3
 
 _POSITIONS = "CAST(:positions AS integer[])"
 _ACTIONS = text(f"SELECT * FROM actions_to_tell(:project, {_POSITIONS}) ORDER BY position")
+_TEXTS = text("""
+    SELECT DISTINCT text FROM actions_to_tell(:project, ARRAY(
+        SELECT position FROM action_texts WHERE project_id = :project AND position > :after AND position <= :through
+    )) WHERE text IS NOT NULL
+""")
 _FLAGS = text(f"SELECT * FROM flags_to_tell(:project, {_POSITIONS}) ORDER BY position, rule")
 _TOLD = text(f"SELECT * FROM told_of(:project, {_POSITIONS})")
 _UNDONE = text("""
@@ -28,9 +35,15 @@ _UNDONE = text("""
       AND undoes IS NOT NULL
 """)
 
+_Named: TypeAlias = Mapping[str, set[int]]
+"""The users that each text names."""
+
 
 async def tell_of_actions(db: Database) -> int:
-    return await sweep_batches(db, "notify_actions", _tell_of_actions)
+    async def parse_ahead(stretch: Stretch) -> Sweeper:
+        return partial(_tell_of_actions, await _named_in(db, await db.values(_TEXTS, **asdict(stretch))))
+
+    return await sweep_texts(db, "notify_actions", parse_ahead)
 
 
 async def tell_of_flags(db: Database) -> int:
@@ -50,9 +63,14 @@ async def tell_again(transaction: Transaction, project: int, positions: Iterable
     await revise(transaction, project, changes)
 
 
-async def _tell_of_actions(transaction: Transaction, stretch: Stretch) -> int:
+async def _named_in(db: Runner, texts: Iterable[str]) -> _Named:
+    numbered = dict(enumerate(texts))
+    return {numbered[number]: users for number, users in (await people_named(db, numbered)).items()}
+
+
+async def _tell_of_actions(parsed: _Named, transaction: Transaction, stretch: Stretch) -> int:
     await tell_again(transaction, stretch.project, await transaction.values(_UNDONE, **asdict(stretch)))
-    notices = await _notices_of_actions(transaction, stretch.project, stretch.positions)
+    notices = await _notices_of_actions(transaction, stretch.project, stretch.positions, parsed)
     return await notify(transaction, stretch.project, notices)
 
 
@@ -61,9 +79,14 @@ async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
     return await notify(transaction, stretch.project, notices)
 
 
-async def _notices_of_actions(transaction: Transaction, project: int, positions: Iterable[int]) -> list[Notice]:
+async def _notices_of_actions(
+    transaction: Transaction, project: int, positions: Iterable[int], parsed: _Named | None = None
+) -> list[Notice]:
     actions = await transaction.rows(_ACTIONS, project=project, positions=array_text(positions))
-    named = await people_named(transaction, {action.position: action.text for action in actions if action.text})
+    texts = {action.position: action.text for action in actions if action.text}
+    known = dict(parsed or {})
+    known |= await _named_in(transaction, set(texts.values()) - known.keys())
+    named = {position: known[words] for position, words in texts.items()}
     batches = defaultdict(list)
     for action in actions:
         for user in {action.mapper_id, *named.get(action.position, ())} - {None}:

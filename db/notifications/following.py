@@ -3,10 +3,15 @@
 A batch is the actions of one call: one actor, one time, consecutive positions. They commit together.
 """
 
+from collections.abc import Awaitable, Callable
+
 from sqlalchemy import text
 
 from db.core.engine import Database
-from db.work.sweeps import Sweeper, for_each_project, projects_behind, sweep_project
+from db.work import sweeps
+from db.work.sweeps import Stretch, Sweeper, for_each_project, projects_behind, sweep_position, sweep_project
+
+STRETCH_MENTIONS = 1_000
 
 _OTHER_BATCH = """
     project_id = :project AND (at, actor_id) IS DISTINCT FROM (
@@ -22,6 +27,12 @@ _END_AFTER = text(f"""
     SELECT position - 1 FROM actions WHERE position > :position AND {_OTHER_BATCH.format(":position")}
     ORDER BY position LIMIT 1
 """)
+_ENOUGH_MENTIONS = text("""
+    SELECT position FROM (
+        SELECT position, sum(length(text) - length(replace(text, '@', ''))) OVER (ORDER BY position) AS mentions
+        FROM action_texts WHERE project_id = :project AND position > :after AND position <= :through
+    ) so_far WHERE mentions >= :most ORDER BY position LIMIT 1
+""")
 
 
 async def sweep_batches(db: Database, name: str, handle: Sweeper, leader: str | None = None) -> int:
@@ -31,5 +42,28 @@ async def sweep_batches(db: Database, name: str, handle: Sweeper, leader: str | 
     async def follow(project: int) -> int:
         end = await db.value(_END_BEFORE, project=project, position=ends[project]) or 0 if leader else ends[project]
         return await sweep_project(db, name, handle, project, end, _END_AFTER)
+
+    return await for_each_project(ends, follow)
+
+
+async def sweep_texts(db: Database, name: str, prepare: Callable[[Stretch], Awaitable[Sweeper]]) -> int:
+    """Like `sweep_batches`, but a stretch also ends after so many mentions, since each may make a notification.
+
+    `prepare` does the slow work on a stretch before the project is locked, and gives what then handles it.
+    """
+    ends = await projects_behind(db, name)
+
+    async def follow(project: int) -> int:
+        count, after, end = 0, await sweep_position(db, name, project), ends[project]
+        while after < end:
+            through = min(end, after + sweeps.STRETCH_ACTIONS)
+            span = {"project": project, "after": after, "through": through}
+            through = await db.value(_ENOUGH_MENTIONS, most=STRETCH_MENTIONS, **span) or through
+            if through < end:
+                through = min(end, await db.value(_END_AFTER, project=project, position=through) or end)
+            handle = await prepare(Stretch(project, after, through))
+            count += await sweep_project(db, name, handle, project, through, _END_AFTER)
+            after = through
+        return count
 
     return await for_each_project(ends, follow)

@@ -18,6 +18,7 @@ from db.projects.members import add_member
 from tests.bench.figures import for_comparison, under
 from tests.bench.harness import program
 from tests.bench.projects import MAPPED, large_project, work_on
+from tests.bench.timed_server import Rounds
 from tests.support.servers import Site, http_client, running_site
 from tests.support.world import run_jobs
 
@@ -169,26 +170,16 @@ async def _server(bench):
 
 async def _serve(database_url):
     """A server that times the turns of its loop, and runs the modules that each line of its input names."""
-    database, longest = Database(database_url), 0
-
-    async def time_turns():
-        nonlocal longest
-        while True:
-            before = time.thread_time()
-            await asyncio.sleep(0.002)
-            longest = max(longest, time.thread_time() - before)
-
-    async with running_site(database) as site, asyncio.TaskGroup() as group:
+    database, rounds = Database(database_url), Rounds()
+    async with running_site(database) as site:
         # As `mapledger serve` does.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
-        group.create_task(time_turns())
         print(site.url, flush=True)
         while line := await asyncio.to_thread(sys.stdin.readline):
             if modules := line.split():
                 await run_jobs(database, *modules)
-            print(longest, flush=True)
-            longest = 0
+            print(rounds.take(), flush=True)
 
 
 if __name__ == "__main__":

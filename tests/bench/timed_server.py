@@ -16,15 +16,16 @@ from server.cli import main
 _create_app = server.app.create_app
 
 
-class _Rounds:
+class Rounds:
     longest = 0
     _last = None
 
-    async def report(self, _):
+    def take(self):
+        """The longest since the last call. The first call starts the clock."""
         if self._last is None:
             self._tick()
         longest, self.longest = self.longest, 0
-        return JSONResponse(longest)
+        return longest
 
     def _tick(self):
         now = time.thread_time()
@@ -35,7 +36,12 @@ class _Rounds:
 
 def _timed_app(*arguments, **options):
     app = _create_app(*arguments, **options)
-    app.router.routes.insert(0, Route("/longest-round", _Rounds().report))
+    rounds = Rounds()
+
+    async def report(_):
+        return JSONResponse(rounds.take())
+
+    app.router.routes.insert(0, Route("/longest-round", report))
     return app
 
 

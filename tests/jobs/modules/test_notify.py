@@ -5,8 +5,9 @@ import pytest
 
 import db
 from db.access.rights import Role
+from db.core.locks import Lock
 from db.mapping.history import log_position
-from db.notifications import mentions
+from db.notifications import feedback, following, mentions
 from db.notifications.feedback import tell_of_actions
 from db.projects.joining import answer_join_request, request_to_join
 from db.projects.members import add_member, block_from_project, remove_member
@@ -64,8 +65,29 @@ async def test_nobody_is_told_of_what_they_may_not_see(scene):
     assert await told(scene) == {"boss": ["MENTION cy mentioned you on task 1."]}
 
 
-@pytest.mark.parametrize("stretch", [1, 7, 2000])
-async def test_a_batch_makes_one_notification_each(scene, monkeypatch, stretch):
+async def test_many_mentions_are_told_in_stretches_and_parsed_while_the_project_is_free(scene, monkeypatch):
+    parsed = []
+
+    async def people_named(runner, texts):
+        if texts:
+            parsed.append(len(texts))
+            async with scene.database.transaction() as transaction:
+                free = "SELECT pg_try_advisory_xact_lock(%(kind)s, %(project)s)"
+                assert await transaction.call(free, kind=int(Lock.PROJECT), project=scene.project)
+        return await mentions.people_named(runner, texts)
+
+    await tell_of_actions(scene.database)
+    monkeypatch.setattr(following, "STRETCH_MENTIONS", 4)
+    monkeypatch.setattr(feedback, "people_named", people_named)
+    for n in range(5):
+        await scene.play("cy COMMENT", text=f"{n} {at(scene, 'ann', 'bob')}")
+    assert await tell_of_actions(scene.database) == 10
+    assert parsed == [2, 2, 1]
+
+
+@pytest.mark.parametrize(("stretch", "named"), [(1, 1000), (7, 1000), (2000, 1000), (2000, 1)])
+async def test_a_batch_makes_one_notification_each(scene, monkeypatch, stretch, named):
+    monkeypatch.setattr(following, "STRETCH_MENTIONS", named)
     monkeypatch.setattr(sweeps, "STRETCH_ACTIONS", stretch)
     await scene.play(f"{mapped(1, 2, 3)}, {mapped(4, by='bob')}, cy CHECK 1 2 3 4")
     verdicts = [db.Verdict(1, True), db.Verdict(2, False, at(scene, "bob")), db.Verdict(3, True), db.Verdict(4, True)]
