@@ -35,6 +35,7 @@ from db.core.direct import MOST_STATEMENTS, Direct
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.gathering import Gathering
 from db.core.outages import UNAVAILABLE, ConnectionLost, WritesRefused, replace_useless_connections
+from db.core.postponing import Postponing
 from db.core.prepared import Compiled, Prepared
 from db.core.queues import Queues, too_busy
 from db.core.words import say
@@ -189,6 +190,7 @@ class Database(Runner):
         self._timeout_seconds = timeout_seconds
         self.wait_seconds = min(POOL_WAIT_SECONDS, timeout_seconds or POOL_WAIT_SECONDS)
         self._gathering = Gathering()
+        self._postponing = Postponing(lambda sql, items: self.call(sql, items=items))
         self._queues = Queues(1)
         self.engine = create_async_engine(
             "postgresql+psycopg://",
@@ -258,6 +260,10 @@ class Database(Runner):
             (sql, project), lambda items: self.call(sql, project=project, items=items), item, owner, math.inf
         )
 
+    def send_soon(self, sql: str, item: str) -> None:
+        """Runs a statement in the background, with this item in the array `%(items)s`. An outage loses it."""
+        self._postponing.add(sql, item)
+
     @asynccontextmanager
     async def transaction(self, *, snapshot: bool = False, patient: bool = False) -> AsyncIterator[Transaction]:
         """With `snapshot`, every statement sees the database as the first one did.
@@ -280,6 +286,7 @@ class Database(Runner):
 
     async def close(self) -> None:
         await self._gathering.settle()
+        await self._postponing.settle()
         self._direct.give_back()
         await self.engine.dispose()
 

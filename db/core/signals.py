@@ -8,9 +8,10 @@ from enum import StrEnum
 import psycopg
 from sqlalchemy import func, select
 
-from db.core.engine import Runner, open_connection
+from db.core.engine import Database, Runner, open_connection
 
 _CHANNEL = "mapledger"
+_SEND_ALL = f"SELECT count(pg_notify('{_CHANNEL}', item)) FROM unnest(CAST(%(items)s AS text[])) item"
 _RECONNECT_SECONDS = 0.5
 _PROBE_SECONDS = 15
 
@@ -35,6 +36,15 @@ class Signal(StrEnum):
 async def send_signal(db: Runner, signal: Signal, subject: int = 0) -> None:
     """Delivered when the transaction commits."""
     await db.run(select(func.pg_notify(_CHANNEL, f"{signal} {subject}")))
+
+
+def signal_soon(db: Database, signal: Signal, subject: int = 0) -> None:
+    """For what has committed already. The signal is lost if this process dies first, so its receivers also poll.
+
+    Transactions that send a signal commit one at a time in the whole cluster, each waiting for the disk. One that does
+    nothing else has nothing to wait for.
+    """
+    db.send_soon(_SEND_ALL, f"{signal} {subject}")
 
 
 async def listen(url: str, *receivers: Callable[[str, int], None], connected: asyncio.Event | None = None) -> None:

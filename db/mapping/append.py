@@ -16,11 +16,13 @@ from db.accounts.users import User
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable, ErrorCode, Refusal
 from db.core.outages import ConnectionLost
+from db.core.signals import Signal, signal_soon
 from db.core.text import MAX_COMMENT, checked_text
 from db.core.words import say
 from db.mapping import rules
 from db.mapping.kinds import ActionKind, Trait, has
 from db.mapping.model import Change, Task, action_from, task_from
+from db.mapping.recall import recall, remember
 from db.mapping.rules import Request, Step
 from db.mapping.situation import Situation, read_situation
 from db.mapping.split import cut_task, insert_pieces
@@ -53,43 +55,45 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
     project, numbers = index(project), _checked_numbers(requests)
     retry = Retry.of(user.id, key, project, [_for_fingerprint(request) for request in requests] if key else None)
     kind, losses = requests[0].kind, 0
-    for attempt in range(_MAX_ATTEMPTS):
-        situation = await read_situation(db, user.id, project, numbers, key)
-        if situation.earlier:
-            fingerprint, positions = situation.earlier
-            retry.require_same(fingerprint)
-            return await _changes_between(db, project, *positions)
-        who = situation.participant
-        rules.admit(kind, who)
-        named = (task for task in situation.tasks.values() if rules.is_overdue(task, who.now))
-        if overdue := {*named, *situation.overdue}:
-            # The next read shows whether they ended.
-            with suppress(ConnectionLost):
-                await expire_locks(db, overdue)
-            continue
-        steps = [_decide(request, situation) for request in requests]
+    recalled = recall(db, user.id, project, requests)
+    for attempt in range(-1 if recalled else 0, _MAX_ATTEMPTS):
+        if recalled and attempt < 0:
+            situation = recalled
+            try:
+                steps = [_decide(request, situation) for request in requests]
+            except Refusal:
+                # Only a fresh read may refuse.
+                continue
+        else:
+            situation = await read_situation(db, user.id, project, numbers, key)
+            if situation.earlier:
+                fingerprint, positions = situation.earlier
+                retry.require_same(fingerprint)
+                return await _changes_between(db, project, *positions)
+            rules.admit(kind, situation.participant)
+            if await _end_overdue_locks(db, situation):
+                continue
+            steps = [_decide(request, situation) for request in requests]
         proposal = _Proposal(steps, user.id, situation.revision, situation.is_admin, key, retry.fingerprint.hex())
         try:
             if kind is ActionKind.SPLIT:
                 rows = await _append_split(db, situation.tasks[numbers[0]], proposal)
             else:
-                rows = await db.write_gathered(_APPEND, proposal, owner=user.id, project=project)
+                rows = await _append(db, project, proposal)
         except ConnectionLost:
             await void_decisions(db, project, situation.revision)
             # With a key, the next read finds it.
-            if key is None and (appended := await find_appended(db, project, user.id, steps, who.now)):
+            if key is None and (appended := await find_appended(db, project, user.id, steps, situation.position)):
                 return await _changes_between(db, project, *appended)
             losses += 1
             if losses == _MAX_LOSSES:
                 raise
             continue
-        if rows:
-            return _changes(rows)
-        if rows is not None:
-            if kind is ActionKind.MAP:
-                raise Refusal(ErrorCode.NO_TASK_AVAILABLE, say("no_task_to_map", "There is no task to map right now."))
-            cause = say("no_task_to_check", "There is no task for you to check right now.")
-            raise Refusal(ErrorCode.NO_TASK_AVAILABLE, cause)
+        if changes := _changes(rows):
+            remember(db, situation, changes)
+            return changes
+        if rows is not None and situation is not recalled:
+            raise _nothing_to_pick(kind)
         await asyncio.sleep(attempt * _PAUSE_PER_ATTEMPT)
     raise DatabaseUnavailable(say("tasks_too_busy", "Too many others are changing these tasks. Try again shortly."))
 
@@ -101,8 +105,23 @@ async def expire_locks(db: Database, overdue: Iterable[Task]) -> int:
         by_project[task.project].append(rules.expire(task))
     expired = 0
     for project, steps in by_project.items():
-        expired += len(await db.write_gathered(_APPEND, _Proposal(steps), project=project) or ())
+        expired += len(await _append(db, project, _Proposal(steps)) or ())
     return expired
+
+
+async def _end_overdue_locks(db: Database, situation: Situation) -> bool:
+    """Whether there were any. The next read shows whether they ended."""
+    named = (task for task in situation.tasks.values() if rules.is_overdue(task, situation.participant.now))
+    if overdue := {*named, *situation.overdue}:
+        with suppress(ConnectionLost):
+            await expire_locks(db, overdue)
+    return bool(overdue)
+
+
+def _nothing_to_pick(kind: ActionKind) -> Refusal:
+    if kind is ActionKind.MAP:
+        return Refusal(ErrorCode.NO_TASK_AVAILABLE, say("no_task_to_map", "There is no task to map right now."))
+    return Refusal(ErrorCode.NO_TASK_AVAILABLE, say("no_task_to_check", "There is no task for you to check right now."))
 
 
 def _for_fingerprint(request: Request) -> object:
@@ -120,13 +139,21 @@ def _decide(request: Request, situation: Situation) -> Step:
     return rules.decide(request, task, situation.participant, lost_by=situation.lost.get(task.number))
 
 
+async def _append(db: Database, project: int, proposal: _Proposal) -> Any:
+    rows = await db.write_gathered(_APPEND, proposal, owner=proposal.actor, project=project)
+    if rows:
+        signal_soon(db, Signal.PROJECT, project)
+    return rows
+
+
 async def _append_split(db: Database, task: Task, proposal: _Proposal) -> Any:
     pieces = await cut_task(db, task)
     async with db.transaction() as transaction:
         (rows,) = await transaction.call(_APPEND, project=task.project, items=orjson.dumps([proposal]).decode())
         for change in _changes(rows):
             await insert_pieces(transaction, change, pieces)
-        return rows
+    signal_soon(db, Signal.PROJECT, task.project)
+    return rows
 
 
 def _checked_numbers(requests: Sequence[Request]) -> list[int]:

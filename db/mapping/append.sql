@@ -1,6 +1,6 @@
 -- Appending to the log in one round trip, for any number of callers.
 --
--- The rules are decided beforehand, on a plain read. These functions only check that what was read still holds.
+-- The rules are decided beforehand, on a plain or a remembered read. These functions check that it still holds.
 -- They wait for two locks: the project (shared), and then the end of its log, under which all its tasks stand still.
 -- A user or a retry key that is busy elsewhere is passed over, so that one caller never holds up the others.
 
@@ -139,15 +139,12 @@ BEGIN
             IF is_remark(next.kind) THEN
                 next.state := moved_to[array_position(moved, next.task)];
             ELSIF next.task IS NULL THEN
+                -- A lock that has run out since the read has to end first, because its task may be the one to pick.
+                CONTINUE each_proposal WHEN EXISTS (
+                    SELECT FROM task_heads WHERE expires_at <= (SELECT clock_timestamp()) AND project_id = project
+                );
                 next := pick_task(project, next, self_checking, moved);
-                IF next.task IS NULL THEN
-                    -- A lock that has run out since the read may free one.
-                    CONTINUE each_proposal WHEN EXISTS (
-                        SELECT FROM task_heads
-                        WHERE expires_at <= (SELECT clock_timestamp()) AND project_id = project
-                    );
-                    EXIT;
-                END IF;
+                EXIT WHEN next.task IS NULL;
             ELSE
                 PERFORM FROM task_heads WHERE task_id = task_id(project, next.task) AND position = next.previous
                     -- The deadline may have passed since the read.

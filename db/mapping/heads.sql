@@ -67,7 +67,6 @@ BEGIN
             FROM moved
         )
         WHERE totals.project_id = tail.project_id;
-        PERFORM pg_notify('mapledger', 'project ' || tail.project_id);
     END LOOP;
     RETURN NULL;
 END $$;

@@ -24,6 +24,8 @@ class Situation:
     participant: Participant
     revision: int
     is_admin: bool
+    position: int
+    """The end of the project's log."""
     tasks: dict[int, Task]
     lost: dict[int, ActionKind]
     """The tasks on which the server or someone else ended the user's last lock, each with the action that did."""
@@ -45,6 +47,7 @@ async def read_situation(db: Database, user: int, project: int, numbers: Sequenc
         _participant_from(user, row),
         row["revision"],
         row["is_admin"],
+        row["position"],
         {head["number"]: task_from(head) for head, _ in row["tasks"]},
         {head["number"]: ActionKind[ending] for head, ending in row["tasks"] if ending},
         [task_from(head) for head in row["overdue"]],

@@ -16,7 +16,7 @@ $$;
 CREATE OR REPLACE FUNCTION read_situations(questions json) RETURNS json LANGUAGE plpgsql STABLE {{BY_INDEX}} AS $$
 BEGIN
     RETURN (SELECT json_agg((SELECT to_json(situation) FROM (
-        SELECT s.*,
+        SELECT s.*, (SELECT position FROM project_totals WHERE project_id = project) AS position,
             -- Each task, and the kind of action by which someone else ended the actor's last lock on it, if one did.
             ARRAY(
                 SELECT json_build_array(h, CASE WHEN h.holder_id IS DISTINCT FROM actor THEN (

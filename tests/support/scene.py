@@ -90,6 +90,7 @@ class Scene:
         return replace(self, project=project.id)
 
     async def configure(self, **settings):
+        settings["revision"] = projects.c.revision + 1
         await self.database.run(update(projects).where(projects.c.id == self.project).values(settings))
 
     async def task(self, number=1):

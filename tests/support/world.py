@@ -1,5 +1,6 @@
 """Small things to set a scene with."""
 
+import asyncio
 import math
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -48,7 +49,7 @@ def refused(code):
 
 @contextmanager
 def counted_statements(database):
-    """Outside a transaction, each is one round trip."""
+    """Outside a transaction, each is one round trip. Those that nobody waits for are left out."""
     statements = []
 
     def note(connection, cursor, statement, *_):
@@ -56,8 +57,14 @@ def counted_statements(database):
 
     event.listen(database.engine.sync_engine, "before_cursor_execute", note)
     fetch = database._direct.fetch
+
+    def noting_fetch(sql, *rest):
+        if asyncio.current_task() is not database._postponing._sender:
+            statements.append(sql)
+        return fetch(sql, *rest)
+
     try:
-        with patch.object(database._direct, "fetch", lambda sql, *rest: statements.append(sql) or fetch(sql, *rest)):
+        with patch.object(database._direct, "fetch", noting_fetch):
             yield statements
     finally:
         event.remove(database.engine.sync_engine, "before_cursor_execute", note)

@@ -59,7 +59,12 @@ async def test_each_token_gives_its_own_user(scene):
 async def test_each_meets_what_came_before_it_in_the_statement(scene, given, together, log, codes):
     await scene.play(given)
     before = len(await scene.log())
-    assert (await race(scene.play(request) for request in together.split(", ")))[1] == codes
+    # A new pool remembers nobody, so all of them read first and reach the append together.
+    fresh = replace(scene, database=db.Database(scene.database.url))
+    try:
+        assert (await race(fresh.play(request) for request in together.split(", ")))[1] == codes
+    finally:
+        await fresh.database.close()
     assert [action.state for action in await scene.log(before)] == log.split()
     await assert_sound(scene)
 
