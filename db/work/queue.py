@@ -17,11 +17,17 @@ BATCH_COST = 200
 """A batch holds rows whose costs add up to this."""
 
 _FIRST_PAUSE = timedelta(seconds=5)
-_FINISH = text("SELECT finish_work(:claim, CAST(:batch AS bigint[]))")
-_CLAIM = text("""
-    SELECT json_agg(json_build_array(id, task, entity, record_id, params, attempts) ORDER BY id)
-    FROM claim_work(:claim, :lease, CAST(:max_costs AS integer[]), now() - CAST(:waited AS interval), :budget)
-""")
+_FINISH = "SELECT finish_work(%(claim)s, CAST(%(batch)s AS bigint[]))"
+# By columns, since an array for each row costs the database twice as much.
+_CLAIM = """
+    SELECT json_build_array(
+        array_agg(id), array_agg(task), array_agg(entity), array_agg(record_id), array_agg(params), array_agg(attempts)
+    ) FROM (
+        SELECT * FROM claim_work(
+            %(claim)s, %(lease)s, CAST(%(costs)s AS integer[]), now() - CAST(%(waited)s AS interval), %(budget)s
+        ) ORDER BY id
+    ) claimed HAVING count(*) > 0
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +62,10 @@ async def claim_batch(
     db: Runner, claim: UUID, lease: timedelta, max_costs: Sequence[int], waited: timedelta | None = None
 ) -> list[Work]:
     """Rows of one task. With `waited`, the batch of a row that has waited that long, whatever its cost."""
-    rows = await db.value(_CLAIM, claim=claim, lease=lease, max_costs=list(max_costs), waited=waited, budget=BATCH_COST)
-    return [Work(*row) for row in rows or ()]
+    columns = await db.call(
+        _CLAIM, claim=claim, lease=lease, costs=array_text(max_costs), waited=waited, budget=BATCH_COST
+    )
+    return list(map(Work, *columns)) if columns else []
 
 
 async def renew_claim(db: Runner, claim: UUID, batch: Sequence[Work], lease: timedelta) -> None:
@@ -67,7 +75,7 @@ async def renew_claim(db: Runner, claim: UUID, batch: Sequence[Work], lease: tim
 
 
 async def finish_work(db: Runner, claim: UUID, batch: Sequence[Work]) -> None:
-    await db.run(_FINISH, claim=claim, batch=array_text(work.id for work in batch))
+    await db.call(_FINISH, claim=claim, batch=array_text(work.id for work in batch))
 
 
 async def fail_work(db: Runner, claim: UUID, work: Work, error: str) -> None:

@@ -20,6 +20,7 @@ CREATE OR REPLACE FUNCTION claim_work(
 DECLARE
     head work_queue;
     batch bigint[];
+    records bigint[];
 BEGIN
     PERFORM pg_advisory_xact_lock({{Lock.WORK_CLAIM}}, 0);
     IF waiting_since IS NOT NULL THEN
@@ -40,33 +41,38 @@ BEGIN
 
     -- Batches shrink with each attempt, so that a row that kills its worker ends up alone.
     -- Of twins in it the newest is kept, so that refresh, delete, refresh of one record ends refreshed.
-    batch := ARRAY(
-        SELECT max(id) FROM (
-            SELECT * FROM work_queue
+    SELECT array_agg(id), array_agg(coalesce(record_id, 0)) INTO batch, records FROM (
+        SELECT max(id) AS id, record_id FROM (
+            SELECT id, entity, record_id, params FROM work_queue
             WHERE NOT failed AND (priority, cost_estimate, task) = (head.priority, head.cost_estimate, head.task)
               AND (priority, cost_estimate, task, id) >= (head.priority, head.cost_estimate, head.task, head.id)
               AND not_before <= now()
             ORDER BY priority, cost_estimate, task, id
             LIMIT greatest(1, (budget / head.cost_estimate) >> least(4 * head.attempts, 30))
             FOR UPDATE SKIP LOCKED
-        ) due GROUP BY entity, record_id, params
-    );
-    DELETE FROM work_queue WHERE id = ANY (ARRAY(
-        SELECT twin.id FROM work_queue mine, LATERAL (
-            SELECT id FROM work_queue
-            WHERE coalesce(record_id, 0) = coalesce(mine.record_id, 0) AND task = mine.task AND id <> mine.id
-              AND jsonb_hash(coalesce(params, '0')) = jsonb_hash(coalesce(mine.params, '0'))
-              AND (entity, record_id, params) IS NOT DISTINCT FROM (mine.entity, mine.record_id, mine.params)
-              AND (claim IS NULL OR not_before <= now())
-              -- A twin that comes after another request about the record still has the last word to say.
-              AND (id > (
-                  SELECT min(id + 0) FROM work_queue
-                  WHERE coalesce(record_id, 0) = coalesce(mine.record_id, 0) AND task = mine.task
-                    AND id + 0 > mine.id AND params IS DISTINCT FROM mine.params
-              )) IS NOT TRUE
-            FOR UPDATE SKIP LOCKED
-        ) twin WHERE mine.id = ANY (batch)
-    ));
+        ) due GROUP BY record_id, entity, params
+    ) newest;
+    -- One scan shows whether any other row is about these records, which spares most batches a search for each row.
+    PERFORM FROM work_queue WHERE coalesce(record_id, 0) = ANY (records) AND task = head.task
+    OFFSET cardinality(batch) LIMIT 1;
+    IF FOUND THEN
+        DELETE FROM work_queue WHERE id = ANY (ARRAY(
+            SELECT twin.id FROM work_queue mine, LATERAL (
+                SELECT id FROM work_queue
+                WHERE coalesce(record_id, 0) = coalesce(mine.record_id, 0) AND task = mine.task AND id <> mine.id
+                  AND jsonb_hash(coalesce(params, '0')) = jsonb_hash(coalesce(mine.params, '0'))
+                  AND (entity, record_id, params) IS NOT DISTINCT FROM (mine.entity, mine.record_id, mine.params)
+                  AND (claim IS NULL OR not_before <= now())
+                  -- A twin that comes after another request about the record still has the last word to say.
+                  AND (id > (
+                      SELECT min(id + 0) FROM work_queue
+                      WHERE coalesce(record_id, 0) = coalesce(mine.record_id, 0) AND task = mine.task
+                        AND id + 0 > mine.id AND params IS DISTINCT FROM mine.params
+                  )) IS NOT TRUE
+                FOR UPDATE SKIP LOCKED
+            ) twin WHERE mine.id = ANY (batch)
+        ));
+    END IF;
     RETURN QUERY UPDATE work_queue SET claim = token, not_before = now() + lease, attempts = attempts + 1
     WHERE id = ANY (batch) RETURNING *;
 END $$;

@@ -60,7 +60,7 @@ async def _draining(database, rows):
     await database.run(_FILL, rows=rows)
     start = time.perf_counter()
     await _drained(database)
-    return at_least(f"{rows:,} no-op rows", rows / (time.perf_counter() - start), 20_000, "rows/s")
+    return at_least(f"{rows:,} no-op rows", rows / (time.perf_counter() - start), 100_000, "rows/s")
 
 
 async def _beside_requests(site, rows, cycles):
