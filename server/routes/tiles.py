@@ -65,7 +65,7 @@ async def _tile(with_state: bool, request: Request) -> Response:
                 return Response(status_code=_CLIENT_LEFT)
             if (packed := _RECENT.get(version, tile)) is None:
                 built = await build_tile(db, visit.project, with_state, tile)
-                packed = await asyncio.to_thread(gzip.compress, built.data, 5, mtime=0)
+                packed = await asyncio.to_thread(gzip.compress, built.data, 2, mtime=0)
                 _RECENT.keep(built.version, tile, packed)
                 headers = _headers(visit, built.version, compressed)
     if compressed:

@@ -33,12 +33,31 @@ _PROJECTED = """ST_Transform(CASE WHEN geometry @ ST_MakeEnvelope(-181, -86, 181
                                   ELSE ST_ClipByBox2D(geometry, ST_MakeEnvelope(-181, -86, 181, 86, 4326)) END, 3857)"""
 _BOUNDS = "ST_MakeEnvelope(:west, :south, :east, :north, 4326)"
 
-# ST_AsMVTGeom drops what is narrower than a unit of the tile. Such a task gets the unit at one of its corners,
-# wound as the format asks.
+
+def _column(longitude: str) -> str:
+    return f"(({longitude} + 180) / 360 * 2 ^ :z - :x) * {EXTENT}"
+
+
+def _row(latitude: str) -> str:
+    return f"((1 - asinh(tan(radians({latitude}))) / pi()) / 2 * 2 ^ :z - :y) * {EXTENT}"
+
+
+# Most tasks are squares of a grid. Their corners are all that has to be projected, which takes half the time.
+_IS_BOX = f"""geometry @ {_BOUNDS} AND ST_NPoints(geometry) = 5
+    AND ST_Area(geometry) > (1 - 1e-9) * (east - west) * (north - south)"""
+# It is at least one unit wide and high, and is wound as the format asks.
+_BOX = f"""(
+    SELECT ST_MakeEnvelope(greatest(x + 1, round({_column("east")})), y, x, greatest(y + 1, round({_row("south")})))
+    FROM (
+        SELECT least(round({_column("west")}), {EXTENT - 1}) AS x, least(round({_row("north")}), {EXTENT - 1}) AS y
+        OFFSET 0
+    ) corner
+)"""
+# ST_AsMVTGeom drops what is narrower than a unit of the tile. Such a task gets the unit at one of its corners.
 _DOT = f"""(
     SELECT ST_MakeEnvelope(x + 1, y, x, y + 1) FROM (
-        SELECT least(floor(((ST_X(corner) + 180) / 360 * 2 ^ :z - :x) * {EXTENT}), {EXTENT - 1}) AS x,
-               least(floor(((1 - asinh(tand(ST_Y(corner))) / pi()) / 2 * 2 ^ :z - :y) * {EXTENT}), {EXTENT - 1}) AS y
+        SELECT least(floor({_column("ST_X(corner)")}), {EXTENT - 1}) AS x,
+               least(floor({_row("ST_Y(corner)")}), {EXTENT - 1}) AS y
         FROM (
             SELECT ST_StartPoint(CASE WHEN geometry @ {_BOUNDS} THEN geometry ELSE ST_CollectionExtract(
                 ST_Intersection(geometry, ST_Expand({_BOUNDS}, -1e-9)), 3
@@ -49,15 +68,23 @@ _DOT = f"""(
 
 
 def _tile_sql(with_state: bool) -> str:
+    # Each OFFSET makes what is before it be worked out only once.
     return f"""
         SELECT ST_AsMVT(feature, '{LAYER}', {EXTENT}, 'shape', 'id') FROM (
-            SELECT t.number AS id, t.number, {"CAST(state AS text) AS state," if with_state else ""} priority, coalesce(
-                ST_AsMVTGeom({_PROJECTED}, ST_TileEnvelope(:z, :x, :y), {EXTENT}, {_BUFFER}), {_DOT}
-            ) AS shape
-            FROM tasks t JOIN task_heads h ON h.task_id = t.id
-            WHERE t.id {_OF_PROJECT} AND h.task_id {_OF_PROJECT} AND state <> 'SPLIT'
-              AND geometry && ST_Expand({_BOUNDS}, :margin)
-            ORDER BY t.id
+            SELECT number AS id, number, {"CAST(state AS text) AS state," if with_state else ""} priority,
+                CASE WHEN {_IS_BOX} THEN {_BOX} ELSE coalesce(
+                    ST_AsMVTGeom({_PROJECTED}, ST_TileEnvelope(:z, :x, :y), {EXTENT}, {_BUFFER}), {_DOT}
+                ) END AS shape
+            FROM (
+                SELECT *, ST_XMin(box) AS west, ST_YMin(box) AS south, ST_XMax(box) AS east, ST_YMax(box) AS north
+                FROM (
+                    SELECT t.number, state, priority, geometry, Box3D(geometry) AS box
+                    FROM tasks t JOIN task_heads h ON h.task_id = t.id
+                    WHERE t.id {_OF_PROJECT} AND h.task_id {_OF_PROJECT} AND state <> 'SPLIT'
+                      AND geometry && ST_Expand({_BOUNDS}, :margin)
+                    ORDER BY t.id OFFSET 0
+                ) boxed OFFSET 0
+            ) task
         ) feature
     """
 

@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import mapbox_vector_tile
 import pyogrio.raw
@@ -69,6 +70,19 @@ async def test_no_task_is_lost_at_any_zoom(site):
         assert shape(found[1]).distance(corner) < 1.5
         # With y running down, this is the winding that the format asks for.
         assert all(shape(feature).area >= 1 and shape(feature).exterior.is_ccw for feature in found.values())
+
+
+async def test_a_rectangle_is_drawn_as_any_other_shape_and_a_slanted_one_stays_slanted(site):
+    admin = (await site.client("admin")).user
+    corners = [(10.1, 50.1), (11.3, 50.1), (11.3, 51.7), (10.1, 51.7)]
+    drawn = []
+    for ring in (corners, [corners[0], (10.7, 50.1), *corners[1:]], [(10.7, 50.1), *corners[1:]]):
+        area = shapely.geometry.mapping(shapely.Polygon(ring))
+        project = (await create_project(site.database, admin, "Field", json.dumps(area), layout=Layout.FEATURES)).id
+        drawn.append(shape(features(await fetch(site, project, "3/4/2"))[1]))
+    rectangle, with_fifth_corner, slanted = drawn
+    assert rectangle.equals(with_fifth_corner)
+    assert slanted.area / rectangle.area == pytest.approx(0.75, abs=0.02)
 
 
 async def test_tiles_at_180_and_at_the_pole(site):
