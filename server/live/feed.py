@@ -1,4 +1,4 @@
-"""One project's log, read once for all of this process's watchers.
+"""One project's log, read once for many watchers.
 
 Watchers pull. Each holds only a position: one that keeps up takes the batches that all share, and one that
 lags reads the log in its turn. So nothing is ever queued for a slow client.
@@ -22,6 +22,9 @@ from server.live.turns import Turns
 
 MAX_FRAME_ACTIONS = 100
 POLL_SECONDS = 5
+WATCHERS_PER_FEED = 1_000
+# One sends while the other waits for the database.
+_FEEDS_AT_ONCE = 2
 _SHARED_SECONDS = 2
 _PAUSE_PER_WATCHER = 0.0001
 _LONGEST_PAUSE = 0.2
@@ -44,8 +47,31 @@ class Batch:
         return self._narrowed[tasks]
 
 
+class Audience:
+    """One project's feeds. They take turns, and each reads the log just before it sends.
+
+    With one feed for all, an action would wait for the last round of sending to end, and then for its own.
+    """
+
+    def __init__(self) -> None:
+        self.feeds: list[Feed] = []
+        self.turn = asyncio.Semaphore(_FEEDS_AT_ONCE)
+
+    def feed_with_room(self) -> "Feed | None":
+        return next((feed for feed in self.feeds if len(feed.watchers) < WATCHERS_PER_FEED), None)
+
+    def pause(self) -> float:
+        """The more there are to send to, the more it pays to gather actions into one frame."""
+        return min(_LONGEST_PAUSE, 0.01 + sum(len(feed.watchers) for feed in self.feeds) * _PAUSE_PER_WATCHER)
+
+    def wake(self) -> None:
+        for feed in self.feeds:
+            feed.wake.set()
+
+
 class Feed:
-    def __init__(self, db: Database, project: int, position: int, catching_up: Turns) -> None:
+    def __init__(self, db: Database, project: int, position: int, audience: Audience, catching_up: Turns) -> None:
+        self._audience = audience
         self._db = db
         self._catching_up = catching_up
         self._project = project
@@ -96,19 +122,18 @@ class Feed:
 
     async def _pump(self) -> None:
         while True:
-            self.wake.clear()
-            started = time.monotonic()
             try:
-                more = await self._advance()
+                async with self._audience.turn:
+                    self.wake.clear()
+                    started = time.monotonic()
+                    more = await self._advance()
             except Exception as error:
                 if not isinstance(error, DatabaseUnavailable):
                     log.exception("Could not read the log of project %s", self._project)
                 await asyncio.sleep(RETRY_SECONDS)
                 continue
             if not more:
-                # The more there are to send to, the more it pays to gather actions into one frame.
-                pause = min(_LONGEST_PAUSE, 0.01 + len(self.watchers) * _PAUSE_PER_WATCHER)
-                await asyncio.sleep(started + pause - time.monotonic())
+                await asyncio.sleep(started + self._audience.pause() - time.monotonic())
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL_SECONDS):
                         await self.wake.wait()

@@ -7,7 +7,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.signals import Signal
 from db.core.words import say
 from db.mapping.history import log_position
-from server.live.feed import Batch, Feed
+from server.live.feed import Audience, Batch, Feed
 from server.live.gate import Watcher
 from server.live.turns import Turns
 
@@ -17,15 +17,15 @@ MAX_WATCHED_TASKS = 10_000
 class Hub:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._feeds: dict[int, Feed] = {}
+        self._audiences: dict[int, Audience] = {}
         self._catching_up = Turns()
 
     def receive(self, signal: str, subject: int) -> None:
-        if signal == Signal.PROJECT and subject in self._feeds:
-            self._feeds[subject].wake.set()
+        if signal == Signal.PROJECT and subject in self._audiences:
+            self._audiences[subject].wake()
         elif signal in (Signal.ACCESS, Signal.MISSED):
-            for feed in self._feeds.values():
-                feed.wake.set()
+            for audience in self._audiences.values():
+                audience.wake()
 
     async def watch(
         self, project: int, watcher: Watcher, after: int | None, tasks: Sequence[int] | None
@@ -36,9 +36,9 @@ class Hub:
             raise Refusal(ErrorCode.TOO_LARGE, cause)
         wanted = None if tasks is None else frozenset(tasks)
         end = await log_position(self._db, project)
-        if project not in self._feeds:
-            self._feeds[project] = Feed(self._db, project, end, self._catching_up)
-        feed = self._feeds[project]
+        audience = self._audiences.setdefault(project, Audience())
+        if (feed := audience.feed_with_room()) is None:
+            audience.feeds.append(feed := Feed(self._db, project, end, audience, self._catching_up))
         watcher.gate = feed.gate
         feed.watchers.add(watcher)
         try:
@@ -60,4 +60,7 @@ class Hub:
         finally:
             feed.watchers.remove(watcher)
             if not feed.watchers:
-                self._feeds.pop(project).pump.cancel()
+                feed.pump.cancel()
+                audience.feeds.remove(feed)
+                if not audience.feeds:
+                    del self._audiences[project]

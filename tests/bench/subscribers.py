@@ -1,4 +1,4 @@
-"""5,000 signed-in subscribers with the same selection on one project, at 10 actions a second."""
+"""10,000 signed-in subscribers with the same selection on one project, at 10 actions a second."""
 
 import asyncio
 import secrets
@@ -15,7 +15,7 @@ from tests.bench.harness import program, serving
 from tests.bench.projects import large_project
 
 RATE = 10
-LIMIT_MS, LIMIT_MICROSECONDS, LIMIT_MB = 500, 60, 600
+LIMIT_MS, LIMIT_MICROSECONDS, LIMIT_MB = 400, 60, 700
 
 _SIGN_IN = text("""
     WITH given AS (
@@ -26,7 +26,7 @@ _SIGN_IN = text("""
 
 
 async def run(bench):
-    sockets, seconds = bench.sized((5_000, 20), quick=(200, 2))
+    sockets, seconds = bench.sized((10_000, 20), quick=(200, 2))
     actions, tokens = seconds * RATE, [secrets.token_urlsafe() for _ in range(sockets)]
     async with bench.database() as database, serving(database) as (site, server), program(audience) as client:
         project, mapper = await large_project(database, 1_000), await ensure_user(database, "mapper")

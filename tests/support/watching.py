@@ -19,8 +19,8 @@ async def actions_through(opened, last):
 
 async def watchers(site, count):
     async def all_there():
-        feed = site.services.hub._feeds.get(1)
-        return len(feed.watchers if feed else ()) == count
+        audience = site.services.hub._audiences.get(1)
+        return sum(len(feed.watchers) for feed in (audience.feeds if audience else ())) == count
 
     await eventually(all_there)
 
@@ -29,7 +29,7 @@ async def no_watchers(site):
     """In any project."""
 
     async def all_gone():
-        return not site.services.hub._feeds
+        return not site.services.hub._audiences
 
     await eventually(all_gone)
 
@@ -53,4 +53,5 @@ def held_frames(monkeypatch):
 
 def waits_for_news(site):
     """Whether some watcher, in any project, has been sent all that there is."""
-    return any(not moved.done() for feed in site.services.hub._feeds.values() for moved in feed._waiting)
+    feeds = [feed for audience in site.services.hub._audiences.values() for feed in audience.feeds]
+    return any(not moved.done() for feed in feeds for moved in feed._waiting)

@@ -6,7 +6,8 @@ from contextlib import AsyncExitStack
 import pytest
 from sqlalchemy import text
 
-from tests.support.watching import CHANGES, actions_through, held_frames, watchers
+from server.live import feed
+from tests.support.watching import CHANGES, actions_through, held_frames, no_watchers, watchers
 from tests.support.world import counted_statements, new_project
 
 DESCRIPTIONS = """subscription ($after: Int) { taskChanges(project: 1, after: $after) {
@@ -111,3 +112,21 @@ async def test_subscribers_share_their_checks(site):
                 for opened in sockets:
                     await actions_through(opened, position)
     assert 1 <= sum("watchers" in statement for statement in statements) <= 4
+
+
+async def test_a_crowd_on_several_feeds_misses_nothing_and_only_who_lost_access_is_shut_out(site, monkeypatch):
+    monkeypatch.setattr(feed, "WATCHERS_PER_FEED", 2)
+    admin, member = await private_project(site)
+    async with AsyncExitStack() as stack:
+        crowd = [await stack.enter_async_context(admin.subscribe(CHANGES)) for _ in range(6)]
+        await watchers(site, 6)
+        leaving = await stack.enter_async_context(member.subscribe(CHANGES))
+        await watchers(site, 7)
+        assert len(site.services.hub._audiences[1].feeds) == 4
+        await lose_access(site, member, "removed")
+        for _ in range(5):
+            await admin.do(COMMENT)
+        assert await leaving.error() == "NOT_FOUND"
+        for opened in crowd:
+            assert [action["position"] for action in await actions_through(opened, 5)] == [1, 2, 3, 4, 5]
+    await no_watchers(site)
