@@ -19,6 +19,7 @@ from tests.bench import (
     stalls,
     subscribers,
     synoptic,
+    wide,
     work_queue,
 )
 from tests.bench.figures import markdown, print_table, rows_of
@@ -42,6 +43,7 @@ BENCHMARKS = {
     "synoptic": synoptic.run,
     "stalls": stalls.run,
     "background": background.run,
+    "wide": wide.run,
 }
 
 

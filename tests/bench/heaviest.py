@@ -73,7 +73,7 @@ async def _widest_paths(client, project):
 def _heaviest(path, last):
     """The largest pages that pass, and then as many aliases of the field as pass."""
     for page in _PAGE_SIZES:
-        call = last.call(page) + _beneath(last.target)
+        call = last.call(page) + beneath(last.target)
         heaviest = None
         for aliases in (1, 2, 3, 5, 8, 12, 18, 25, 33, MAX_ALIASES):
             query = _query(path, " ".join(f"a{n}: {call}" for n in range(aliases)), page)
@@ -85,7 +85,7 @@ def _heaviest(path, last):
     return None
 
 
-def _beneath(kind):
+def beneath(kind):
     if is_leaf_type(kind):
         return ""
     return " { nodes { __typename } }" if "nodes" in kind.fields else " { __typename }"

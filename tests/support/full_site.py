@@ -1,6 +1,8 @@
 """A site with something of every kind, and arguments with which every field succeeds on it."""
 
 import json
+import socket
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from graphql import GraphQLEnumType, GraphQLInputObjectType, GraphQLList, get_nullable_type
@@ -8,6 +10,7 @@ from sqlalchemy import text
 
 from db.core.engine import metadata
 from server.api.core.ids import encode
+from tests.support.servers import running_site
 from tests.support.world import box, new_project, run_jobs
 
 ADMIN, MEMBER, ASKER = (encode("User", number) for number in (1, 2, 3))
@@ -94,6 +97,23 @@ FIRST = dict.fromkeys(_MAPPING, "mapTask(project: 1, task: 4)") | dict.fromkeys(
 )
 """The mutation that must come before each of these."""
 
+WAYS_IN = {
+    "Query": "%s",
+    "Mutation": "%s",
+    "Subscription": "%s",
+    "Forum": f'node(id: "{encode("Forum", 1)}") {{ ... on Forum {{ %s }} }}',
+    "Topic": f'node(id: "{encode("Topic", 1)}") {{ ... on Topic {{ %s }} }}',
+    "User": f'node(id: "{encode("User", 2)}") {{ ... on User {{ %s }} }}',
+    "Project": "project(number: 1) { %s }",
+    "Task": "project(number: 1) { task(number: 1) { %s } }",
+    "Viewer": "viewer { %s }",
+    "OwnStatistics": "viewer { statistics { %s } }",
+    "SynopticRow": "viewer { synoptic { rows { %s } } }",
+    "Jobs": "jobs { %s }",
+    "ScheduledModule": "jobs { modules { %s } }",
+}
+"""A selection that reaches an object of each type whose fields take arguments."""
+
 
 def good_arguments(name, field):
     return {key: _good(key, argument.type) for key, argument in field.args.items()} | _BY_FIELD.get(name, {})
@@ -122,9 +142,26 @@ class Scene:
         await self.site.database.run(text("SELECT scene.restore()"))
 
 
+@asynccontextmanager
+async def site_that_takes_addresses(database, **settings):
+    # Addresses are taken only if there is a mail server. No jobs run, so nothing calls on this one.
+    with socket.socket() as mail:
+        mail.bind(("127.0.0.1", 0))
+        smtp = {"host": "127.0.0.1", "port": mail.getsockname()[1], "sender": "maps@example.org"}
+        async with running_site(database, smtp=smtp, **settings) as site:
+            yield site
+
+
 async def set_scene(site):
+    clients = await fill(site)
+    await _copy_tables(site.database)
+    return Scene(site, clients)
+
+
+async def fill(site, columns=6, rows=1):
+    """Gives a client for each kind of viewer."""
     admin, member, asker, blocked = [await site.client(name) for name in ("admin", "member", "asker", "blocked")]
-    await new_project(site.database, 6)
+    await new_project(site.database, columns, rows)
     at, forum, topic = "project: 1", encode("Forum", 1), encode("Topic", 1)
     district = written(DISTRICT, literal=True)
     for client, call in [
@@ -157,9 +194,7 @@ async def set_scene(site):
         await client.do(call)
     await run_jobs(site.database)
     await admin.do(f"queueWork(input: {written(_WORK, literal=True)})")
-    clients = {"anonymous": site.anonymous, "member": member, "admin": admin}
-    await _copy_tables(site.database)
-    return Scene(site, clients)
+    return {"anonymous": site.anonymous, "member": member, "admin": admin}
 
 
 async def _copy_tables(database):

@@ -33,6 +33,7 @@ def test_every_benchmark_runs_and_its_rows_reach_the_page(cluster_url, tmp_path)
     assert done.returncode == any(row[-1] == "NO" for row in rows)
     met = {row[1].split(",")[0]: row[-1] for row in rows}
     assert met["double locks"] == met["lost updates"] == met["subscribers that got all 20 actions in order"] == "yes"
+    assert met["calls that failed"] == "yes", [row for row in rows if row[0] == "wide"]
 
     page = shutil.copy(PAGE, tmp_path / PAGE.name)
     write_page(page, "A machine.", rows, list(BENCHMARKS))

@@ -5,7 +5,6 @@ import json
 import logging
 import random
 import re
-import socket
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote
@@ -26,12 +25,19 @@ from hypothesis import strategies as st
 from hypothesis_graphql import from_schema, nodes
 from websockets.exceptions import ConnectionClosed
 
-from server.api.core.ids import encode
 from server.app import create_app
 from server.transport.operations import SCHEMA
-from tests.support.full_site import DISTRICT, FIRST, good_arguments, set_scene, written
+from tests.support.full_site import (
+    DISTRICT,
+    FIRST,
+    WAYS_IN,
+    good_arguments,
+    set_scene,
+    site_that_takes_addresses,
+    written,
+)
 from tests.support.hostile import NUL, NUMBERS, TEXTS, forged, one_spoilt
-from tests.support.servers import eventually, running_site
+from tests.support.servers import eventually
 from tests.support.watching import no_watchers, waits_for_news
 from tests.support.world import run_jobs
 
@@ -39,21 +45,6 @@ slow = pytest.mark.slow
 ALL = 1_000
 VIEWERS = ("anonymous", "member", "admin")
 
-WAYS_IN = {
-    "Query": "%s",
-    "Mutation": "%s",
-    "Subscription": "%s",
-    "Forum": f'node(id: "{encode("Forum", 1)}") {{ ... on Forum {{ %s }} }}',
-    "Topic": f'node(id: "{encode("Topic", 1)}") {{ ... on Topic {{ %s }} }}',
-    "User": f'node(id: "{encode("User", 2)}") {{ ... on User {{ %s }} }}',
-    "Project": "project(number: 1) { %s }",
-    "Task": "project(number: 1) { task(number: 1) { %s } }",
-    "Viewer": "viewer { %s }",
-    "OwnStatistics": "viewer { statistics { %s } }",
-    "SynopticRow": "viewer { synoptic { rows { %s } } }",
-    "Jobs": "jobs { %s }",
-    "ScheduledModule": "jobs { modules { %s } }",
-}
 FIELDS = [
     (kind.name, name, field)
     for kind in SCHEMA.type_map.values()
@@ -65,12 +56,8 @@ FIELDS = [
 
 @pytest.fixture
 async def scene(database):
-    # Addresses are taken only if there is a mail server. No jobs run, so nothing calls on this one.
-    with socket.socket() as mail:
-        mail.bind(("127.0.0.1", 0))
-        smtp = {"host": "127.0.0.1", "port": mail.getsockname()[1], "sender": "maps@example.org"}
-        async with running_site(database, smtp=smtp) as site:
-            yield await set_scene(site)
+    async with site_that_takes_addresses(database) as site:
+        yield await set_scene(site)
 
 
 class Faults(list):
