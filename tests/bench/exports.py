@@ -57,7 +57,7 @@ async def _history(site, server, address, actions):
 
 
 async def _tile(site, address, tasks):
-    """The three smallest tiles that hold the whole project. Each is asked for once, so none has been kept."""
+    """The three deepest tiles that hold the whole project. Each is asked for once, so none has been kept."""
     west, north, east, south, zoom = await site.database.one(_GRID)
     closest, laps = max((west ^ east).bit_length(), (north ^ south).bit_length()), []
     for out in range(closest, closest + 3):
