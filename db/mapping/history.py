@@ -3,20 +3,29 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ARRAY, JSON, ColumnElement, Integer, Select, cast, func, select, tuple_
+from sqlalchemy import ARRAY, ColumnElement, Integer, Select, Text, cast, func, select, tuple_
 
 from db.access.rights import visible_to
 from db.core.engine import AnyRow, Runner, plus_zero
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
 from db.mapping.kinds import ActionKind
-from db.mapping.model import Action, action_from
+from db.mapping.model import Action
+from db.mapping.states import TaskState
 from db.mapping.tables import action_texts, actions, project_totals
 
 _TEXT = select(action_texts.c.text).where(
     action_texts.c.project_id == actions.c.project_id, action_texts.c.position == actions.c.position
 )
-_ACTIONS = select(func.to_json(actions.table_valued(), type_=JSON), _TEXT.scalar_subquery()).select_from(actions)
+# In the order of Action's fields.
+_ACTIONS = select(
+    *actions.c["project_id", "position", "task_id", "task_number"],
+    cast(actions.c.kind, Text).label("kind_name"),
+    cast(actions.c.state, Text).label("state_name"),
+    *actions.c["actor_id", "at", "undoes"],
+    _TEXT.scalar_subquery().label("text"),
+)
+_KINDS, _STATES = dict(ActionKind.__members__), dict(TaskState.__members__)
 
 
 @cursor_kind("listprojecthistory")
@@ -83,9 +92,9 @@ def _log_length(project: int | ColumnElement[int]) -> ColumnElement[int]:
     return func.coalesce(position.scalar_subquery(), 0)
 
 
-def _of_kinds(kinds: Sequence[ActionKind] | None) -> Select[Any, Any]:
+def _of_kinds(kinds: Sequence[ActionKind] | None) -> Select[*tuple[Any, ...]]:
     return _ACTIONS if kinds is None else _ACTIONS.where(actions.c.kind.in_(set(kinds)))
 
 
 def _action(row: AnyRow) -> Action:
-    return action_from(row[0], row[1])
+    return Action(row[0], row[1], row[2], row[3], _KINDS[row[4]], _STATES[row[5]], row[6], row[7], row[8], row[9])

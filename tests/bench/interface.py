@@ -60,7 +60,7 @@ class Ours:
         return (await db.all_tasks_states(self.database, user, project)).packed
 
     async def newest(self, project, most):
-        return await list_project_history().first(self.database, most, project)
+        return (await list_project_history.pager().pages(self.database, [project], most, None))[project].items
 
 
 async def run(bench):
