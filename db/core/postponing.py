@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from db.core.errors import DatabaseUnavailable
 
-_REST_SECONDS = 0.02
+_REST_SECONDS = 0.05
 _LAST_WAIT_SECONDS = 1
 
 log = logging.getLogger(__name__)

@@ -15,6 +15,7 @@ from tests.bench import (
     over_http,
     round_trips,
     scaling,
+    slow_disk,
     snapshot,
     stalls,
     subscribers,
@@ -30,6 +31,7 @@ from tests.support.paths import CHECKOUT
 PAGE = CHECKOUT / "docs" / "benchmarks.md"
 BENCHMARKS = {
     "interface": interface.run,
+    "slow-disk": slow_disk.run,
     "http": over_http.run,
     "everyday": everyday.run,
     "scaling": scaling.run,

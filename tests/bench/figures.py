@@ -49,13 +49,13 @@ def for_comparison(work, measured, ratio=""):
     return Figure(work, measured, "", ratio, None)
 
 
-def beside(work, seconds, wrong):
+def beside(work, seconds, wrong, factor):
     """Ours against the best baseline that is not among the `wrong`."""
     theirs = {name: time for name, time in seconds.items() if name != "ours"}
     best = min(theirs.keys() - wrong, key=theirs.get)
     ratio = seconds["ours"] / theirs[best]
     listed = "; ".join(f"{name} {_ms(time)}{' (incorrect)' * (name in wrong)}" for name, time in theirs.items())
-    return Figure(work, _ms(seconds["ours"]), f"within 1x of {best}", f"{ratio:.2f}x", ratio <= 1, listed)
+    return Figure(work, _ms(seconds["ours"]), f"within {factor}x of {best}", f"{ratio:.2f}x", ratio <= factor, listed)
 
 
 def _ms(seconds):

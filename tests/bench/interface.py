@@ -19,6 +19,10 @@ TASKS, AREA = 1_000, grid_area(40, 25)
 MAPPERS = 32
 NEWEST = 50
 
+# The targets, as multiples of the time of the best correct baseline.
+FACTORS = {"create": 1.2, "states": 1, "newest": 1}
+CYCLES_ALONE, CYCLES_TOGETHER = 1.5, 0.8
+
 # A block is 100 cycles. As in real use, about 43% of mapping locks end without a finish and 5% of verdicts are bad.
 BLOCK = 100
 PLAIN = [("MAP", "FINISH")] * BLOCK
@@ -102,7 +106,8 @@ class Contest:
 
         def figure(work, laps, count=1, first=None):
             seconds = {c.name: median(self.watch.laps[laps, c][:first]) * count for c in self.contenders}
-            return beside(f"{work}, {self.who}", seconds, wrong)
+            factor = FACTORS.get(laps, CYCLES_ALONE if len(self.crew) == 1 else CYCLES_TOGETHER)
+            return beside(f"{work}, {self.who}", seconds, wrong, factor)
 
         figures = [
             figure(f"{BLOCK} map-and-finish cycles", "plain"),

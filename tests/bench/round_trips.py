@@ -1,4 +1,4 @@
-"""Database round trips for one request over HTTP, from the token's look-up to the answer."""
+"""Database round trips for one request over HTTP, from the token's look-up to the signal after the answer."""
 
 from collections import defaultdict
 from uuid import uuid4

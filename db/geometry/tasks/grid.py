@@ -140,9 +140,12 @@ _GRID = f"""
 
 _GEOMETRY = f"ST_Multi(CASE WHEN shape IS NULL THEN ST_Reverse({_SQUARE}) ELSE ST_ForcePolygonCCW(shape) END)"
 
-INSERT_GRID = text(f"""{_GRID}
-    INSERT INTO tasks (project_id, number, geometry, x, y, zoom)
-    SELECT :project, number, {_GEOMETRY}, x, y, :zoom FROM grid
+INSERT_GRID = text(f"""{_GRID},
+    laid AS (
+        INSERT INTO tasks (project_id, number, geometry, x, y, zoom)
+        SELECT :project, number, {_GEOMETRY}, x, y, :zoom FROM grid
+    )
+    SELECT count(*) FROM grid
 """)
 
 # Chosen by a hash, since every nth task could be one column of the grid.

@@ -10,6 +10,7 @@ from sqlalchemy import text
 
 from db.core.engine import Transaction
 from db.core.errors import ErrorCode, Refusal
+from db.core.prepared import Compiled
 from db.core.words import say
 from db.geometry.area import Area, invalid_area, oversized_area
 from db.geometry.properties import as_json
@@ -29,6 +30,9 @@ SAMPLED_TILES = 1_000
 
 # The planner overrates the grid's recursion, and would spend longer compiling it than running it.
 WITHOUT_JIT = text("SET LOCAL jit = off")
+
+# A transaction for large work compiles each statement anew, and this one is long.
+_LAY_GRID = Compiled(INSERT_GRID)
 
 INSERT_FEATURES = text("""
     INSERT INTO tasks (project_id, number, geometry, properties)
@@ -86,7 +90,8 @@ async def insert_tasks(transaction: Transaction, project: int, plan: Plan) -> in
         )
     else:
         await transaction.run(WITHOUT_JIT)
-        count = await transaction.run(INSERT_GRID, project=project, zoom=plan.zoom, **grid_parameters(plan.zoom, plan))
+        sql, values = _LAY_GRID.for_driver({"project": project, "zoom": plan.zoom, **grid_parameters(plan.zoom, plan)})
+        count = await transaction.call(sql, **values)
     check_task_count(count)
     return count
 
