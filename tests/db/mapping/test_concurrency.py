@@ -118,9 +118,9 @@ async def test_times_never_decrease_when_the_clock_steps_back(scene):
 @pytest.mark.parametrize("key", [None, "k"])
 @pytest.mark.parametrize(
     ("given", "when"),
-    [("", "ann MAP"), ("", "ann MAP_RANDOM"), ("ann MAP", "ann FINISH"), (mapped(1), "bob CHECK_RECENT")],
+    [("", "ann MAP"), ("", "ann MAP_RANDOM"), (mapped(1), "bob CHECK_RECENT")],
 )
-async def test_a_lock_or_a_finish_takes_two_statements(scene, given, when, key):
+async def test_a_first_lock_takes_two_statements(scene, given, when, key):
     await scene.play(given)
     with counted_statements(scene.database) as statements:
         await scene.play(when, key=key)

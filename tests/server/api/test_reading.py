@@ -119,10 +119,11 @@ async def test_statements_do_not_grow_with_page_sizes(site):
     assert counts[0] == counts[1]
 
 
-async def test_a_lock_and_a_finish_take_three_round_trips(site):
+async def test_a_first_lock_takes_three_round_trips_and_its_finish_two(site):
     await new_project(site.database, 1)
     user = await site.client("user")
-    for call in ('mapRandom(project: 1, key: "a")', 'finishTask(project: 1, task: 1, text: "Done", key: "b")'):
+    calls = {'mapRandom(project: 1, key: "a")': 3, 'finishTask(project: 1, task: 1, text: "Done", key: "b")': 2}
+    for call, count in calls.items():
         with counted_statements(site.services.db) as statements:
             await user.do(call, "task { number state lock { holder { name } } } action { position by { name } }")
-        assert len(statements) == 3
+        assert len(statements) == count
