@@ -40,6 +40,7 @@ FILES = [
     "synoptic/summary.sql",
     "synoptic/unread.sql",
     "reports/figures.sql",
+    "reports/by_location.sql",
     "reports/flags/facts.sql",
     "notifications/feedback.sql",
     "notifications/mentions.sql",

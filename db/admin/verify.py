@@ -13,6 +13,7 @@ from db.core.locks import hold_project
 from db.locations import derived as locations
 from db.mapping.derived import HEADS, TOTALS
 from db.projects.tables import projects
+from db.reports import by_location
 from db.reports import derived as reports
 from db.reports.flags import derived as flags
 from db.synoptic import counts
@@ -23,6 +24,7 @@ _DERIVED: list[Derived] = [
     *reports.DERIVED,
     *flags.DERIVED,
     *locations.DERIVED,
+    by_location.COUNTS,
     counts.TOTALS,
     counts.ROWS,
 ]

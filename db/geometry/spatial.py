@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import shapely
-from sqlalchemy import ColumnElement, Dialect, LargeBinary, Text, TypeDecorator, cast, func, literal
+from sqlalchemy import ColumnElement, Dialect, LargeBinary, Text, TypeDecorator, cast, func, literal, or_
 
 from db.geometry.area import box_geometry
+
+_MARGIN_DEGREES = 1e-3
 
 
 class JsonText(str):
@@ -35,4 +37,8 @@ def as_geojson(geometry: ColumnElement[Any]) -> ColumnElement[Any]:
 
 
 def meets_box(geometry: ColumnElement[Any], bbox: Sequence[float]) -> ColumnElement[bool]:
-    return func.ST_Intersects(geometry, as_geometry(box_geometry(bbox)))
+    box = box_geometry(bbox)
+    # What lies well inside is settled by its stored box. The margin is far wider than that box's rounding.
+    cores = shapely.get_parts(box.buffer(-_MARGIN_DEGREES))
+    inside = (geometry.bool_op("@")(as_geometry(core)) for core in cores if not core.is_empty)
+    return geometry.bool_op("&&")(as_geometry(box)) & or_(*inside, func.ST_Intersects(geometry, as_geometry(box)))

@@ -2,17 +2,24 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, exists, select
 
-from db.locations.tables import locations, task_locations
+from db.locations.tables import location_marks, locations, task_locations
 
 
 def tasks_in(project: ColumnElement[int], location: int | ColumnElement[int]) -> Select[*tuple[Any, ...]]:
     known = locations.alias("known")
-    query = select(task_locations.c.task_id).join(known, known.c.id == task_locations.c.location_id)
+    # Not a join, so that it is asked once and by key.
+    still_there = exists().where(known.c.id == location).correlate_except(known)
+    query = select(task_locations.c.task_id).where(still_there)
     return query.where(task_locations.c.project_id == project, task_locations.c.location_id == location)
 
 
 def has_task_in(project: ColumnElement[int], location: int | ColumnElement[int]) -> ColumnElement[bool]:
     # As a value, it is one probe of the index. EXISTS might be turned into a join with all of its rows.
     return tasks_in(project, location).limit(1).scalar_subquery().is_not(None)
+
+
+def projects_in(location: int) -> Select[*tuple[Any, ...]]:
+    project = location_marks.c.project_id
+    return select(project).where(location_marks.c.location_id == location, has_task_in(project, location))

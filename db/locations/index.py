@@ -12,7 +12,7 @@ from sqlalchemy import delete, text
 from db.core.engine import Database, Transaction, among
 from db.core.locks import Lock, hold, share_project
 from db.core.task_ids import project_of, task_id
-from db.locations.tables import location_marks, task_locations
+from db.locations.tables import location_counts, location_marks, task_locations
 
 PROJECTS_AT_ONCE = 20
 """One transaction's work for a location, so that a large one keeps no manager waiting for long."""
@@ -113,8 +113,10 @@ async def _advance(transaction: Transaction, project: int, again: Sequence[int] 
             stretches.append((indexed + 1, tasks))
             await transaction.run(_MARK, revisions=list(revisions.values()), tasks=tasks, **where)
         for first, last in stretches:
-            await transaction.run(_CLEAR, first=first, last=last, **where)
-            await transaction.run(_FILL, first=first, last=last, **where)
+            cleared = await transaction.run(_CLEAR, first=first, last=last, **where)
+            if await transaction.run(_FILL, first=first, last=last, **where) != cleared and first <= indexed:
+                # The index was damaged, and so is what was counted from it.
+                await transaction.run(delete(location_counts).filter_by(project_id=project))
 
 
 async def _forget(transaction: Transaction, project: int, locations: Sequence[int]) -> None:

@@ -31,3 +31,17 @@ location_marks = Table(
     Column("revision", Integer),
     Column("tasks", Integer),
 )
+
+location_counts = Table(
+    "location_counts",
+    metadata,
+    Column("project_id", Integer, primary_key=True),
+    Column("location_id", Integer, primary_key=True),
+    Column("revision", Integer),
+    Column("tasks", Integer),
+    Column("position", Integer),
+    Column("to_map", Integer),
+    Column("to_check", Integer),
+    Column("done", Integer),
+    Column("unmappable", Integer),
+)

@@ -14,7 +14,7 @@ from db.core.paging import Listing, cursor_kind
 from db.core.prepared import Query, prepared
 from db.core.search import holds_words
 from db.geometry.spatial import as_geojson, meets_box
-from db.locations.filters import has_task_in
+from db.locations.filters import projects_in
 from db.projects.tables import projects
 
 
@@ -93,7 +93,7 @@ def list_projects(
     if statuses is not None:
         query = query.where(projects.c.status.in_(statuses))
     if location is not None:
-        query = query.where(has_task_in(projects.c.id, location))
+        query = query.where(projects.c.id.in_(projects_in(location)))
     return Listing(query, [projects.c.id], project_from, descending=True)
 
 

@@ -16,6 +16,7 @@ from db.core.prepared import array_text
 from db.mapping.history import log_position
 from db.mapping.tables import actions, tasks
 from db.projects.tables import projects
+from db.reports.by_location import store_counts
 from db.reports.derived import DERIVED, SWEEP, SWEPT
 from db.reports.tables import report_removals, task_reports, user_reports
 from db.work.sweeps import Stretch, hold_sweep, move_sweep, sweep
@@ -70,7 +71,9 @@ _INSERT_USERS = text(f"""
 
 async def build_reports(db: Database) -> int:
     """Gives the number of new actions."""
-    return await sweep(db, SWEEP, _add_stretch)
+    count = await sweep(db, SWEEP, _add_stretch)
+    await store_counts(db)
+    return count
 
 
 @asynccontextmanager

@@ -113,9 +113,10 @@ async def _changing(db: Database, user: User, ids: Sequence[int]) -> AsyncIterat
 
 def _own(user: int) -> Select[*tuple[Any, ...]]:
     mine = talk_rights(user)
+    # Every copy has its message. As an outer join, it is left out where the copies are only counted.
     return (
         select(messages, copies.c.read, copies.c.folder_id)
-        .join_from(copies, messages, messages.c.id == copies.c.message_id)
+        .join_from(copies, messages, messages.c.id == copies.c.message_id, isouter=True)
         .where(copies.c.user_id == user, copies.c.project_id.in_(select(mine.c.project_id).where(mine.c.messages)))
     )
 
