@@ -11,11 +11,11 @@ def holds_words(table: Table, search: str) -> ColumnElement[bool]:
     if not words:
         return true()
     # As a subquery, a word is folded once and not for each row.
-    folded = [select(func.convert_to(func.search_form(word), "UTF8")).scalar_subquery() for word in words]
-    # Bytes are quicker to search than characters.
-    searched = func.convert_to(table.c.search_text, "UTF8")
-    if len(folded) == 1:
-        return func.pg_catalog.position(searched, folded[0]) > 0
-    # OFFSET has a long text unpacked once, and not for each word.
-    row = select(searched.label("bytes")).correlate(table).offset(0).subquery()
-    return exists().where(*(func.pg_catalog.position(row.c.bytes, word) > 0 for word in folded))
+    first, *others = (func.search_form(word) for word in words)
+    found = func.strpos(table.c.search_text, select(first).scalar_subquery()) > 0
+    if not others:
+        return found
+    # Bytes are quicker to search than characters. OFFSET has a long text unpacked once, and not for each word.
+    row = select(func.convert_to(table.c.search_text, "UTF8").label("bytes")).correlate(table).offset(0).subquery()
+    folded = (select(func.convert_to(word, "UTF8")).scalar_subquery() for word in others)
+    return found & exists().where(*(func.pg_catalog.position(row.c.bytes, word) > 0 for word in folded))

@@ -3,9 +3,10 @@
 CREATE OR REPLACE FUNCTION admits(roles text[], audience text) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN roles IS NULL OR audience = 'MANAGER' OR audience = ANY (roles);
 
+-- Joining on the project too lets the planner go from a topic straight to one membership.
 CREATE OR REPLACE VIEW topic_audiences AS
 SELECT f.project_id, t.forum_id, t.id AS topic_id, audience
-FROM topics t JOIN forums f ON f.id = t.forum_id,
+FROM topics t JOIN forums f ON f.id = t.forum_id AND f.project_id = t.project_id,
      (VALUES ('MEMBER'), ('MAPPER'), ('CHECKER'), ('MANAGER')) known (audience)
 WHERE admits(f.roles, audience) AND admits(t.roles, audience);
 

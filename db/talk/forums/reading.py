@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import Enum, StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Select, any_, func, or_, select
+from sqlalchemy import ColumnElement, Integer, Select, any_, cast, func, or_, select
 
 from db.access.rights import Role
 from db.core.engine import AnyRow, Runner, among
@@ -19,9 +19,9 @@ _Query: TypeAlias = Select[*tuple[Any, ...]]
 
 
 class Within(Enum):
-    FORUM = "forum_id"
-    TOPIC = "topic_id"
-    POST = "post_id"
+    FORUM = auto()
+    TOPIC = auto()
+    POST = auto()
 
 
 class PostStatus(StrEnum):
@@ -118,13 +118,25 @@ async def get_posts(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[
 
 @prepared
 def _new_counts(viewer: int | None, within: Within, ids: Sequence[int]) -> Query:
-    key = member_posts.c[within.value]
-    return _new(viewer, key, func.count()).where(among(key, ids)).group_by(key)
+    mine = talk_rights(viewer)
+    key = {Within.FORUM: topics.c.forum_id, Within.TOPIC: topics.c.id, Within.POST: posts.c.id}[within]
+    # Counted for each topic by itself. As one join, its posts would be read again for each audience.
+    new = select(func.count()).where(
+        member_posts.c.topic_id == topics.c.id,
+        member_posts.c.user_id == viewer,
+        member_posts.c.audience == mine.c.audience,
+        member_posts.c.is_new,
+    )
+    source = topics.join(mine, mine.c.project_id == topics.c.project_id)
+    if within is Within.POST:
+        source, new = source.join(posts, posts.c.topic_id == topics.c.id), new.where(member_posts.c.post_id == key)
+    count = cast(func.sum(new.scalar_subquery()), Integer)
+    return select(key, count).select_from(source).where(mine.c.forums, among(key, ids)).group_by(key)
 
 
 async def count_new_posts(db: Runner, viewer: int | None, within: Within, ids: Sequence[int]) -> dict[int, int]:
     """Those with none are left out."""
-    return {id: count for id, count in await db.rows(_new_counts(viewer, within, ids))}
+    return {id: count for id, count in await db.rows(_new_counts(viewer, within, ids)) if count}
 
 
 def board_from(row: AnyRow) -> Board:

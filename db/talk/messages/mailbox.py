@@ -2,11 +2,11 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, delete, exists, select, update
+from sqlalchemy import BigInteger, ColumnElement, Select, cast, delete, exists, func, select, update
 
 from db.access.rights import Role
 from db.accounts.users import User
@@ -45,22 +45,30 @@ def list_messages(
     user: int, project: int | None, unread_only: bool, sent: bool = False, folder: int | None = None
 ) -> Listing[Message]:
     """Newest first: those received in any folder, those sent, or all in one folder."""
-    query = _own(user)
+    conditions: list[ColumnElement[bool]] = []
     if folder is not None:
-        query = query.where(copies.c.folder_id == folder)
+        conditions.append(copies.c.folder_id == folder)
     if sent or folder is None:
-        query = query.where(copies.c.sent if sent else copies.c.received)
+        conditions.append(copies.c.sent if sent else copies.c.received)
     if project is not None:
-        query = query.where(copies.c.project_id == project)
-    if unread_only:
-        query = query.where(~copies.c.read)
-    return Listing(query, [copies.c.message_id], _message, descending=True)
+        conditions.append(copies.c.project_id == project)
+    return _listing(user, unread_only, *conditions)
 
 
 @cursor_kind("listprojectmessages")
 def list_project_messages(user: int, unread_only: bool) -> Listing[Message]:
-    listing = list_messages(user, None, unread_only)
-    return replace(listing, query=listing.query.where(copies.c.project_id == PARENT))
+    return _listing(user, unread_only, copies.c.received, copies.c.project_id == PARENT)
+
+
+def _listing(user: int, unread_only: bool, *conditions: ColumnElement[bool]) -> Listing[Message]:
+    if unread_only:
+        conditions += (~copies.c.read,)
+    # Counted by project first, so that access is asked for each project and not for each message.
+    counts = select(copies.c.project_id, func.count().label("copies")).where(copies.c.user_id == user, *conditions)
+    each = counts.group_by(copies.c.project_id).subquery()
+    total = select(cast(func.coalesce(func.sum(each.c.copies), 0), BigInteger)).where(_open_to(user, each.c.project_id))
+    query = _own(user).where(*conditions)
+    return Listing(query, [copies.c.message_id], _message, descending=True, total=total.scalar_subquery())
 
 
 @prepared
@@ -112,13 +120,16 @@ async def _changing(db: Database, user: User, ids: Sequence[int]) -> AsyncIterat
 
 
 def _own(user: int) -> Select[*tuple[Any, ...]]:
-    mine = talk_rights(user)
-    # Every copy has its message. As an outer join, it is left out where the copies are only counted.
     return (
         select(messages, copies.c.read, copies.c.folder_id)
-        .join_from(copies, messages, messages.c.id == copies.c.message_id, isouter=True)
-        .where(copies.c.user_id == user, copies.c.project_id.in_(select(mine.c.project_id).where(mine.c.messages)))
+        .join_from(copies, messages, messages.c.id == copies.c.message_id)
+        .where(copies.c.user_id == user, _open_to(user, copies.c.project_id))
     )
+
+
+def _open_to(user: int, project: ColumnElement[int]) -> ColumnElement[bool]:
+    mine = talk_rights(user)
+    return project.in_(select(mine.c.project_id).where(mine.c.messages))
 
 
 def _message(row: AnyRow) -> Message:
