@@ -2,17 +2,24 @@
 
 -- Membership that came only from working gives no right that the project withholds. It is dormant while the project is
 -- private, unless the user sees that anyway, and it carries no role while mapping is restricted.
-CREATE OR REPLACE FUNCTION membership_holds(by_working boolean, private boolean, is_admin boolean) RETURNS boolean
-LANGUAGE sql IMMUTABLE RETURN NOT (by_working AND private) OR is_admin;
+CREATE OR REPLACE FUNCTION membership_holds(by_working boolean, given_role text, private boolean, is_admin boolean)
+RETURNS boolean LANGUAGE sql IMMUTABLE RETURN NOT (by_working AND private) OR given_role IS NOT NULL OR is_admin;
 
-CREATE OR REPLACE FUNCTION role_held(role text, by_working boolean, restrict_mapping boolean) RETURNS text
-LANGUAGE sql IMMUTABLE RETURN CASE WHEN NOT (by_working AND restrict_mapping) THEN role END;
+-- The higher of their own role and the one that their teams and organisation give.
+CREATE OR REPLACE FUNCTION role_held(role text, by_working boolean, given_role text, restrict_mapping boolean)
+RETURNS text LANGUAGE sql IMMUTABLE RETURN CASE
+    WHEN 'MANAGER' IN (role, given_role) THEN 'MANAGER'
+    WHEN 'CHECKER' IN (role, given_role) THEN 'CHECKER'
+    WHEN given_role IS NOT NULL THEN given_role
+    WHEN NOT (by_working AND restrict_mapping) THEN role
+END;
 
 -- Who is a member now, and in which role.
 CREATE OR REPLACE VIEW memberships AS
-SELECT m.project_id, m.user_id, role_held(m.role, m.by_working, p.restrict_mapping) AS role, m.joined_at
+SELECT m.project_id, m.user_id, role_held(m.role, m.by_working, m.given_role, p.restrict_mapping) AS role, m.joined_at,
+       m.given_role
 FROM members m JOIN projects p ON p.id = m.project_id JOIN users u ON u.id = m.user_id
-WHERE membership_holds(m.by_working, p.private, u.is_admin);
+WHERE membership_holds(m.by_working, m.given_role, p.private, u.is_admin);
 
 -- The projects that exist for a viewer (null: not signed in), and their rights in each.
 -- A blocked user counts as not signed in. The planner inlines this, so a filter on it is cheap.
@@ -31,11 +38,11 @@ LANGUAGE sql STABLE AS $$
         SELECT FROM project_blocks b WHERE b.project_id = p.id AND b.user_id = viewer
     ))
     LEFT JOIN members m ON m.project_id = p.id AND m.user_id = u.id
-        AND membership_holds(m.by_working, p.private, u.is_admin)
+        AND membership_holds(m.by_working, m.given_role, p.private, u.is_admin)
     CROSS JOIN LATERAL (
-        SELECT role_held(m.role, m.by_working, p.restrict_mapping) AS role,
-               (u.is_admin OR m.role = 'MANAGER') IS TRUE AS manages,
-               (u.is_admin OR m.role IN ('CHECKER', 'MANAGER')) IS TRUE AS checks
+        SELECT role_held(m.role, m.by_working, m.given_role, p.restrict_mapping) AS role,
+               (u.is_admin OR 'MANAGER' IN (m.role, m.given_role)) IS TRUE AS manages,
+               (u.is_admin OR m.role <> 'MAPPER' OR m.given_role <> 'MAPPER') IS TRUE AS checks
     ) rank
     WHERE rank.manages OR (p.status <> 'DRAFT' AND (NOT p.private OR m.user_id IS NOT NULL))
 $$;

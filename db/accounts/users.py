@@ -126,6 +126,19 @@ async def require_user(db: Runner, user: int) -> User:
     return found
 
 
+async def require_named_user(db: Runner, name: str) -> User:
+    """The one user who signs in under this name."""
+    name = unicodedata.normalize("NFC", checked_line(name, "user"))
+    named = func.lower(users.c.name) == func.lower(name)
+    rows = await db.rows(select(*USER_COLUMNS).where(named, users.c.origin.in_([Origin.LOCAL, Origin.OSM])))
+    if not rows:
+        raise Refusal(ErrorCode.NOT_FOUND, say("no_user_of_name", "There is no user called {name}.", name=name), "user")
+    if len(rows) > 1:
+        cause = say("user_name_ambiguous", "Several users are called {name}.", name=name)
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
+    return user_from(rows[0])
+
+
 def name_holds(search: str) -> ColumnElement[bool]:
     return holds_words(users, search)
 

@@ -26,6 +26,8 @@ FILES = [
     "geometry/ground.sql",
     "geometry/tasks/slivers.sql",
     "access/access.sql",
+    "access/organisations.sql",
+    "projects/given_roles.sql",
     "work/queue.sql",
     "locations/index.sql",
     "mapping/kinds.sql",

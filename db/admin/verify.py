@@ -12,6 +12,7 @@ from db.core.engine import Database, Transaction
 from db.core.locks import hold_project
 from db.locations import derived as locations
 from db.mapping.derived import HEADS, TOTALS
+from db.projects.given_roles import GIVEN_ROLES
 from db.projects.tables import projects
 from db.reports import by_location
 from db.reports import derived as reports
@@ -19,6 +20,7 @@ from db.reports.flags import derived as flags
 from db.synoptic import counts
 
 _DERIVED: list[Derived] = [
+    GIVEN_ROLES,
     HEADS,
     TOTALS,
     *reports.DERIVED,

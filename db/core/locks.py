@@ -5,7 +5,7 @@ To rule out deadlocks, a transaction takes kinds in the order in which `Lock` li
 kind in ascending order. SQL files name a kind as `{{Lock.PROJECT}}`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack
 from enum import IntEnum
 
@@ -23,6 +23,8 @@ class Lock(IntEnum):
     """Whoever imports one project of one source."""
     LOCATION_INDEX = 5
     """Whoever writes the index of tasks in locations, so that work on a new boundary sees all rows of the old one."""
+    TEAMS = 11
+    """Whoever changes any team or organisation holds it alone, so the projects that this concerns stay the same."""
     PROJECT = 1
     """A manager's change holds it alone. All other writers share it, so the rights that they read stay true."""
     COUNTS = 2
@@ -55,6 +57,10 @@ class _ProjectLocks:
         self.trying = text("SELECT " + " AND ".join(f"pg_try_advisory_xact_{call}" for call in calls))
 
 
+_HOLD_ALL = text(
+    f"SELECT pg_advisory_xact_lock({Lock.PROJECT}, project) FROM unnest(CAST(:projects AS integer[])) project"
+)
+_HOLD_TEAMS = _ProjectLocks(f"lock({Lock.TEAMS}, :project)")
 _HOLD_PROJECT = _ProjectLocks(f"lock({Lock.PROJECT}, :project)")
 _SHARE_PROJECT = _ProjectLocks(f"lock_shared({Lock.PROJECT}, :project)")
 _HOLD_COUNTS = _ProjectLocks(f"lock_shared({Lock.PROJECT}, :project)", f"lock({Lock.COUNTS}, :project)")
@@ -79,6 +85,19 @@ async def hold_named(transaction: Transaction, kind: Lock, name: str) -> None:
 async def hold_project(transaction: Transaction, project: int) -> None:
     """Waits for the project's other writers to finish, and keeps new ones out."""
     await _take(transaction, _HOLD_PROJECT, [project])
+
+
+async def hold_projects(transaction: Transaction, projects: Sequence[int]) -> None:
+    """Likewise, in one statement for any number."""
+    if len(projects) == 1:
+        return await hold_project(transaction, projects[0])
+    transaction.may_step_aside = False
+    await transaction.run(_HOLD_ALL, projects=sorted(projects))
+
+
+async def hold_teams(transaction: Transaction) -> None:
+    # As if for a project numbered 0, so that those who wait do so without a connection.
+    await _take(transaction, _HOLD_TEAMS, [0])
 
 
 async def share_project(transaction: Transaction, project: int) -> None:

@@ -2,11 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 
 import psycopg
-from sqlalchemy import func, select
 
 from db.core.engine import Database, Runner, open_connection
 
@@ -35,7 +34,11 @@ class Signal(StrEnum):
 
 async def send_signal(db: Runner, signal: Signal, subject: int = 0) -> None:
     """Delivered when the transaction commits."""
-    await db.run(select(func.pg_notify(_CHANNEL, f"{signal} {subject}")))
+    await send_signals(db, signal, [subject])
+
+
+async def send_signals(db: Runner, signal: Signal, subjects: Iterable[int]) -> None:
+    await db.call(_SEND_ALL, items=[f"{signal} {subject}" for subject in subjects])
 
 
 def signal_soon(db: Database, signal: Signal, subject: int = 0) -> None:

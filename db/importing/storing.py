@@ -52,7 +52,7 @@ async def imported_as(db: Runner, source: str, source_id: int) -> int | None:
 
 async def store_project(db: Database, user: User, source: str, source_id: int, past: PastProject) -> int:
     """The new project's number, or that of the one already made from it. The user becomes its manager."""
-    require_creator(user)
+    await require_creator(db, user)
     log = merge_histories(past.tasks)
     zooms = [task.tile.zoom for task in past.tasks if task.tile]
     values = checked_settings(past.settings) | {

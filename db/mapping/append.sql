@@ -164,9 +164,10 @@ BEGIN
             moved_to := moved_to || next.state;
         END LOOP;
         IF wants_lock THEN
-            IF NOT EXISTS (SELECT FROM members WHERE project_id = project AND user_id = proposal.actor) THEN
+            IF NOT EXISTS (SELECT FROM members WHERE project_id = project AND user_id = proposal.actor AND direct) THEN
                 INSERT INTO members (project_id, user_id, role, by_working)
-                VALUES (project, proposal.actor, 'MAPPER', true);
+                VALUES (project, proposal.actor, 'MAPPER', true)
+                ON CONFLICT (project_id, user_id) DO UPDATE SET role = 'MAPPER', by_working = true, direct = true;
             END IF;
         END IF;
         IF proposal.retry_key IS NOT NULL THEN

@@ -3,6 +3,7 @@
 from sqlalchemy import delete, select
 
 from db.access.rights import require_managing
+from db.access.tables import organisation_managers, team_members
 from db.accounts.tables import retry_keys, sign_in_codes, tokens, users
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
 from db.core.engine import Database
@@ -31,6 +32,8 @@ OWN_ROWS = [
             sign_in_codes,
             retry_keys,
             members,
+            team_members,
+            organisation_managers,
             join_requests,
             project_blocks,
             folders,

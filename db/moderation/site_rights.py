@@ -44,5 +44,5 @@ async def apply_lost_rights(db: Database, actor: User, user: int) -> None:
     locked = select(task_heads.c.project_id).filter_by(holder_id=user)
     named = select(notifications.c.project_id).filter_by(user_id=user).where(notifications.c.post_id.is_not(None))
     for project in await db.values(locked.union(named)):
-        async with changing(db, actor, project):
+        async with changing(db, actor, project, user=user):
             pass

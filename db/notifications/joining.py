@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, update
 
-from db.access.rights import Role
 from db.accounts.tables import users
 from db.core.engine import AnyRow, Database, Runner, Transaction
 from db.core.locks import hold_counts
 from db.notifications.notifications import Notice, NotificationKind, notify, revise
 from db.notifications.tables import notifications
 from db.projects.joining import JoinStatus
-from db.projects.tables import join_requests, members
+from db.projects.members import managers_of
+from db.projects.tables import join_requests
 from db.work.sweeps import for_each_project
 
 _UNANNOUNCED = join_requests.c.announced.is_distinct_from(join_requests.c.status)
@@ -50,8 +50,7 @@ def _source(request: AnyRow) -> str:
 
 async def _managers(db: Runner, project: int) -> list[int]:
     """Where none is left, only an admin can answer."""
-    appointed = select(users.c.id).join(members, members.c.user_id == users.c.id)
-    appointed = appointed.where(members.c.project_id == project, members.c.role == Role.MANAGER, ~users.c.blocked)
+    appointed = select(users.c.id).where(users.c.id.in_(managers_of(project)), ~users.c.blocked)
     return await db.values(appointed) or await db.values(select(users.c.id).where(users.c.is_admin))
 
 

@@ -2,50 +2,42 @@
 
 import asyncio
 import hashlib
-import unicodedata
+from collections.abc import Mapping
+from datetime import datetime
+from enum import StrEnum
 
-from sqlalchemy import func, insert, select, text
+from sqlalchemy import insert, text
 
+from db.access.organisations import require_managing_organisation
 from db.access.rights import ProjectStatus, Role, no_such_project
 from db.accounts.retries import Retry, enum_value
-from db.accounts.tables import users
-from db.accounts.users import USER_COLUMNS, Origin, User, require_active, user_from
-from db.core.engine import Database
+from db.accounts.users import User, require_active
+from db.core.engine import Database, Runner
 from db.core.errors import ErrorCode, Refusal
-from db.core.text import checked_line
+from db.core.locks import hold_teams
 from db.core.words import say
 from db.geometry.area import Area
 from db.geometry.formats.reading import read_area
 from db.geometry.spatial import as_geometry
 from db.geometry.tasks.layout import Layout, insert_tasks, plan_tasks
 from db.geometry.tasks.preview import Preview, preview_tasks
+from db.projects.given_roles import give_roles, store_team_role
 from db.projects.projects import PROJECT_COLUMNS, Project, get_visible_projects, project_from
-from db.projects.settings import DEFAULT_LOCK_SECONDS, checked_settings
+from db.projects.settings import DEFAULT_LOCK_SECONDS, ProjectSettings, checked_settings
 from db.projects.tables import members, projects
 
 _MANY_TASKS = 5_000
 _ANALYZE = text("ANALYZE (SKIP_LOCKED) tasks (id), task_heads (task_id, state, holder_id, expires_at)")
 
 
-def require_creator(user: User) -> None:
+async def require_creator(db: Runner, user: User, organisation: int | None = None) -> None:
+    """In an organisation its managers create projects, and outside of any those who have been granted the right."""
     require_active(user)
-    if not (user.is_admin or user.may_create_projects):
+    if organisation is not None:
+        await require_managing_organisation(db, user, organisation)
+    elif not (user.is_admin or user.may_create_projects):
         cause = say("may_not_create_projects", "You may not create projects. An admin can grant you that right.")
         raise Refusal(ErrorCode.FORBIDDEN, cause)
-
-
-async def find_creator(db: Database, name: str) -> User:
-    """The one user who signs in under this name, if they may create projects."""
-    name = unicodedata.normalize("NFC", checked_line(name, "user"))
-    named = func.lower(users.c.name) == func.lower(name)
-    rows = await db.rows(select(*USER_COLUMNS).where(named, users.c.origin.in_([Origin.LOCAL, Origin.OSM])))
-    if not rows:
-        raise Refusal(ErrorCode.NOT_FOUND, say("no_user_of_name", "There is no user called {name}.", name=name), "user")
-    if len(rows) > 1:
-        cause = say("user_name_ambiguous", "Several users are called {name}.", name=name)
-        raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
-    require_creator(user := user_from(rows[0]))
-    return user
 
 
 async def preview_project(
@@ -68,10 +60,17 @@ async def create_project(
     private: bool = False,
     draft: bool = False,
     lock_seconds: int = DEFAULT_LOCK_SECONDS,
+    settings: ProjectSettings | None = None,
+    teams: Mapping[int, Role] | None = None,
     key: str | None = None,
 ) -> Project:
-    """`area` is an Area, or GeoJSON, parsed or as text. The user becomes the project's first manager."""
-    require_creator(user)
+    """`area` is an Area, or GeoJSON, parsed or as text. The user becomes the project's first manager.
+
+    `settings` takes all other settings, and `teams` the roles of teams, so that they hold from the first moment.
+    """
+    settings, teams = settings or {}, teams or {}
+    organisation = settings.get("organisation_id")
+    await require_creator(db, user, organisation)
     values = checked_settings(
         {
             "name": name,
@@ -79,15 +78,20 @@ async def create_project(
             "lock_seconds": lock_seconds,
             "private": private,
             "status": ProjectStatus.DRAFT if draft else ProjectStatus.PUBLISHED,
+            **settings,
         }
     )
     ground = area if isinstance(area, Area) else await read_area(area)
     plan = await asyncio.to_thread(plan_tasks, ground, layout, zoom, clip)
     shapes = await asyncio.to_thread(_digest, ground) if key else None
-    asked = values | {"status": enum_value("ProjectStatus", values["status"])}
+    asked = {name: _spelled(name, value) for name, value in values.items()}
+    asked |= {f"team {team}": str(teams[team]) for team in sorted(teams)}
     retry = Retry.of(user.id, key, "create_project", asked, shapes, enum_value("Layout", layout), zoom, clip)
 
     async with db.transaction(patient=True) as transaction:
+        if organisation is not None or teams:
+            await hold_teams(transaction)
+            await require_creator(transaction, user, organisation)
         if earlier := await retry.earlier_result(transaction):
             for project in (await get_visible_projects(transaction, user.id, earlier)).values():
                 return project
@@ -98,11 +102,21 @@ async def create_project(
         )
         count = await insert_tasks(transaction, project.id, plan)
         await transaction.run(insert(members).values(project_id=project.id, user_id=user.id, role=Role.MANAGER))
+        if organisation is not None or teams:
+            for team, role in teams.items():
+                await store_team_role(transaction, user, project.id, team, role)
+            await give_roles(transaction, [project.id])
         await retry.remember(transaction, [project.id])
         if count >= _MANY_TASKS:
             # Plans made for small tables would otherwise scan these until autovacuum comes round.
             await transaction.run(_ANALYZE)
     return project
+
+
+def _spelled(name: str, value: object) -> object:
+    if name == "status":
+        return enum_value("ProjectStatus", str(value))
+    return str(value) if isinstance(value, StrEnum | datetime) else value
 
 
 def _digest(area: Area) -> bytes:

@@ -2,25 +2,43 @@
 
 from sqlalchemy import func, select, update
 
+from db.access.organisations import require_managing_organisation
 from db.accounts.users import User
-from db.core.engine import Database
+from db.core.engine import Database, Transaction
 from db.core.errors import ErrorCode, Refusal
+from db.core.text import require_confirmed
 from db.core.words import say
 from db.geometry.area import Area
 from db.geometry.spatial import as_geometry
+from db.projects.given_roles import give_roles
 from db.projects.manage import managing
+from db.projects.members import keep_a_manager
 from db.projects.settings import ProjectSettings, checked_settings
 from db.projects.tables import projects
 
 # Who may see an archived project can still change.
-_EVEN_ARCHIVED = {"status", "private"}
+_EVEN_ARCHIVED = {"status", "private", "organisation_id"}
 
 
 async def update_project(db: Database, manager: User, project: int, settings: ProjectSettings) -> None:
     values = checked_settings(settings)
-    async with managing(db, manager, project, even_archived=values.keys() <= _EVEN_ARCHIVED) as transaction:
+    even_archived, moves = values.keys() <= _EVEN_ARCHIVED, "organisation_id" in values
+    async with managing(db, manager, project, even_archived=even_archived, with_teams=moves) as transaction:
+        if moves:
+            await _require_both_organisations(transaction, manager, project, values["organisation_id"])
         if values:
             await transaction.run(update(projects).where(projects.c.id == project).values(values))
+        if moves:
+            await give_roles(transaction, [project])
+            await keep_a_manager(transaction, manager, project, "organisation")
+
+
+async def _require_both_organisations(transaction: Transaction, manager: User, project: int, new: int | None) -> None:
+    """Or a project's manager could take it from its owner, or put it under a name that is not theirs."""
+    old = await transaction.value(select(projects.c.organisation_id).filter_by(id=project))
+    for organisation in (old, new):
+        if organisation is not None and old != new:
+            await require_managing_organisation(transaction, manager, organisation)
 
 
 async def set_priority_area(db: Database, manager: User, project: int, area: Area | None) -> None:
@@ -37,7 +55,5 @@ async def set_priority_area(db: Database, manager: User, project: int, area: Are
 async def delete_project(db: Database, manager: User, project: int, confirmed_name: str) -> None:
     """Its tasks, its log and all else that belongs to it go for good."""
     async with managing(db, manager, project, even_archived=True) as transaction:
-        if await transaction.value(select(projects.c.name).where(projects.c.id == project)) != confirmed_name:
-            cause = say("project_name_not_confirmed", "Confirm with the project's exact name.")
-            raise Refusal(ErrorCode.INVALID_INPUT, cause, "confirm_name")
+        require_confirmed(await transaction.value(select(projects.c.name).filter_by(id=project)), confirmed_name)
         await transaction.run(select(func.delete_project(project)))

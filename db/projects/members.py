@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import Select, delete, exists, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from db.access.rights import Role, require_rights
+from db.access.tables import organisation_managers
 from db.accounts.tables import users
 from db.accounts.users import USER_COLUMNS, User, acts_as_admin, name_holds, require_user, user_from
-from db.core.engine import Database, Transaction
+from db.core.engine import AnyRow, Database, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.words import say
+from db.projects.given_roles import give_roles
 from db.projects.manage import changing, managing
-from db.projects.tables import join_requests, members, memberships, project_blocks
+from db.projects.tables import join_requests, members, memberships, project_blocks, projects
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +25,13 @@ class Member:
     user: User
     role: Role | None
     joined_at: datetime
+    given_role: Role | None
+    project: int
 
 
 @cursor_kind("listmembers")
 def list_members(roles: Sequence[Role] | None, search: str | None) -> Listing[Member]:
-    query = select(*USER_COLUMNS, memberships.c.role, memberships.c.joined_at).where(memberships.c.project_id == PARENT)
+    query = select(*USER_COLUMNS, memberships).where(memberships.c.project_id == PARENT)
     if search:
         query = query.where(name_holds(search))
     if roles is not None:
@@ -35,8 +39,13 @@ def list_members(roles: Sequence[Role] | None, search: str | None) -> Listing[Me
     return Listing(
         query.join_from(memberships, users, users.c.id == memberships.c.user_id),
         [memberships.c.user_id],
-        lambda row: Member(user_from(row), row.role and Role(row.role), row.joined_at),
+        _member,
     )
+
+
+def _member(row: AnyRow) -> Member:
+    role, given = row.role and Role(row.role), row.given_role and Role(row.given_role)
+    return Member(user_from(row), role, row.joined_at, given, row.project_id)
 
 
 @cursor_kind("listblocked")
@@ -47,7 +56,7 @@ def list_blocked() -> Listing[User]:
 
 async def add_member(db: Database, manager: User, project: int, user: int, role: Role) -> None:
     """Also changes a member's role, and accepts their request to join if the role is what they asked for, or more."""
-    async with managing(db, manager, project, even_archived=True) as transaction:
+    async with managing(db, manager, project, even_archived=True, user=user) as transaction:
         await appoint(transaction, manager, project, user, role)
 
 
@@ -58,7 +67,7 @@ async def appoint(transaction: Transaction, manager: User, project: int, user: i
         cause = say("user_blocked_from_project", "This user is blocked from the project. Unblock them first.")
         raise Refusal(ErrorCode.WRONG_STATE, cause, "user")
     statement = insert(members).values(project_id=project, user_id=user, role=role)
-    appointed = {"role": role, "by_working": False}
+    appointed = {"role": role, "by_working": False, "direct": True}
     await transaction.run(statement.on_conflict_do_update(constraint=members.primary_key, set_=appointed))
     await transaction.run(
         update(join_requests)
@@ -66,51 +75,75 @@ async def appoint(transaction: Transaction, manager: User, project: int, user: i
         .where(join_requests.c.role.in_([asked for asked in Role if role.includes(asked)]))
         .values(status="ACCEPTED", answered_by=manager.id)
     )
-    await _keep_a_manager(transaction, manager, project, user)
+    await keep_a_manager(transaction, manager, project, "user")
 
 
 async def remove_member(db: Database, actor: User, project: int, user: int) -> None:
-    """Managers remove anyone, and anyone may leave."""
+    """Managers remove anyone, and anyone may leave. What a team or the organisation gives stays."""
     if user == actor.id:
         rights = await require_rights(db, user, project)
         if not rights.is_member:
             raise _no_such_member()
-        frame = changing(db, actor, project)
+        frame = changing(db, actor, project, user=user)
     else:
-        frame = managing(db, actor, project, even_archived=True)
+        frame = managing(db, actor, project, even_archived=True, user=user)
     async with frame as transaction:
-        role = await transaction.row(
-            delete(members).filter_by(project_id=project, user_id=user).returning(members.c.role)
-        )
-        if role is None:
+        this = {"project_id": project, "user_id": user}
+        row = await transaction.row(select(members).filter_by(**this))
+        if row is None:
             raise _no_such_member()
-        if role[0] == Role.MANAGER:
-            await _keep_a_manager(transaction, actor, project, user)
+        if not row.direct:
+            cause = say(
+                "member_through_team",
+                "This membership comes from a team or from the organisation, and ends only there or with a block.",
+            )
+            raise Refusal(ErrorCode.WRONG_STATE, cause, "user")
+        if row.given_role:
+            await transaction.run(update(members).filter_by(**this).values(role=None, by_working=False, direct=False))
+        else:
+            await transaction.run(delete(members).filter_by(**this))
+        if row.role == Role.MANAGER:
+            await keep_a_manager(transaction, actor, project, "user")
 
 
 async def block_from_project(db: Database, manager: User, project: int, user: int, blocked: bool) -> None:
     """A blocked user stops being a member, and sees only what is public."""
-    async with managing(db, manager, project, even_archived=True) as transaction:
+    async with managing(db, manager, project, even_archived=True, user=user) as transaction:
         target = await require_user(transaction, user)
         pair = {"project_id": project, "user_id": user}
         if not blocked:
             await transaction.run(delete(project_blocks).filter_by(**pair))
+            await give_roles(transaction, [project], user)
             return
         if target.is_admin or user == manager.id:
             cause = say("cannot_block_self_or_admin", "You cannot block yourself or an admin from a project.")
+            raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
+        owner = select(projects.c.organisation_id).filter_by(id=project).scalar_subquery()
+        if await transaction.value(
+            select(
+                exists().where(
+                    organisation_managers.c.organisation_id == owner, organisation_managers.c.user_id == user
+                )
+            )
+        ):
+            cause = say("cannot_block_owner", "You cannot block a manager of the project's organisation.")
             raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
         await transaction.run(insert(project_blocks).values(pair).on_conflict_do_nothing())
         await transaction.run(delete(members).filter_by(**pair))
         await transaction.run(delete(join_requests).filter_by(**pair))
 
 
-async def _keep_a_manager(transaction: Transaction, actor: User, project: int, changed: int) -> None:
-    """Only stepping down can leave a project without one, and an admin manages it anyway."""
-    if changed == actor.id and not acts_as_admin(actor):
-        remaining = exists().where(members.c.project_id == project, members.c.role == Role.MANAGER)
-        if not await transaction.value(select(remaining)):
-            cause = say("last_manager", "You are the last manager. Appoint another first.")
-            raise Refusal(ErrorCode.WRONG_STATE, cause, "user")
+async def keep_a_manager(transaction: Transaction, actor: User, project: int, field: str) -> None:
+    """After a manager's change. An admin may leave a project without one, since admins manage it anyway."""
+    if not acts_as_admin(actor) and not await transaction.values(managers_of(project).limit(1)):
+        cause = say("last_manager", "You are the last manager. Appoint another first.")
+        raise Refusal(ErrorCode.WRONG_STATE, cause, field)
+
+
+def managers_of(project: int) -> Select[int]:
+    # Spelled out, so that a prepared plan can use the index of managers.
+    manages = text("(members.role = 'MANAGER' OR members.given_role = 'MANAGER')")
+    return select(members.c.user_id).where(members.c.project_id == project, manages)
 
 
 def _no_such_member() -> Refusal:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +10,7 @@ from sqlalchemy import or_, select
 
 from db.access.rights import ProjectStatus, visible_to
 from db.core.engine import AnyRow, Runner, among
-from db.core.paging import Listing, cursor_kind
+from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
 from db.core.search import holds_words
 from db.geometry.spatial import as_geojson, meets_box
@@ -42,6 +42,7 @@ class Project:
     zoom: int | None
     created_by: int
     created_at: datetime
+    organisation_id: int | None
 
 
 _NAMES = [field.name for field in fields(Project)]
@@ -95,6 +96,12 @@ def list_projects(
     if location is not None:
         query = query.where(projects.c.id.in_(projects_in(location)))
     return Listing(query, [projects.c.id], project_from, descending=True)
+
+
+@cursor_kind("listorganisationprojects")
+def list_organisation_projects(viewer: int | None) -> Listing[Project]:
+    listing = list_projects(viewer)
+    return replace(listing, query=listing.query.where(projects.c.organisation_id == PARENT))
 
 
 async def get_areas(db: Runner, ids: Sequence[int]) -> dict[int, Any]:

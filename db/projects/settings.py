@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from db.access.rights import ProjectStatus
 from db.core.errors import ErrorCode, Refusal
-from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text
+from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text, require_no_null
 from db.core.words import say
 from db.projects.imagery import check_imagery
 
@@ -14,6 +14,7 @@ MAX_LOCK_SECONDS = 7 * 24 * 3_600
 
 # OpenStreetMap takes 255 characters in a changeset comment, and the project's hashtag needs room.
 _LINES = {"name": MAX_NAME, "imagery": 2_000, "changeset_comment": 200}
+_NULLABLE = {"due_at", "organisation_id"}
 _DOCUMENTS = {"description": MAX_DOCUMENT, "instructions": MAX_DOCUMENT, "task_instructions": MAX_COMMENT}
 
 
@@ -33,16 +34,15 @@ class ProjectSettings(TypedDict, total=False):
     allow_self_checking: bool
     messages_enabled: bool
     forums_enabled: bool
+    organisation_id: int | None
 
 
 def checked_settings(settings: ProjectSettings) -> dict[str, Any]:
+    require_no_null(settings, _NULLABLE)
     values: dict[str, Any] = dict(settings)
     for name, value in values.items():
         if name not in ProjectSettings.__annotations__:
             cause = say("no_such_setting", "A project has no setting {name}.", name=name)
-            raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
-        if value is None and name != "due_at":
-            cause = say("setting_null", "A setting cannot be null. Leave it out to keep it.")
             raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
         if name in _LINES:
             values[name] = checked_line(value, name, _LINES[name], required=name == "name")

@@ -31,6 +31,7 @@ projects = Table(
     Column("created_at", DateTime(timezone=True)),
     Column("imported_through", Integer),
     Column("revision", Integer),
+    Column("organisation_id", Integer),
 )
 
 members = Table(
@@ -41,9 +42,11 @@ members = Table(
     Column("role", Text),
     Column("joined_at", DateTime(timezone=True)),
     Column("by_working", Boolean),
+    Column("direct", Boolean),
+    Column("given_role", Text),
 )
 
-memberships = table("memberships", *map(column, ("project_id", "user_id", "role", "joined_at")))
+memberships = table("memberships", *map(column, ("project_id", "user_id", "role", "joined_at", "given_role")))
 
 project_blocks = Table(
     "project_blocks",

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from sqlalchemy import delete, func, select, text
+from sqlalchemy import delete, select, text
 
 from db.core.derived import Derived
 from db.core.engine import Database, Transaction
@@ -61,6 +61,7 @@ _ADD_TO_SEEN = text("""
           UNION ALL SELECT user_id FROM post JOIN topic_reads USING (topic_id) WHERE read @> number
       ))
 """)
+_REVIEW_MENTIONS = text("SELECT review_mentions(ARRAY[CAST(:project AS integer)], CAST(:post AS integer), NULL)")
 _ADD_TO_AUTHOR = text("""
     UPDATE synoptic SET seen_posts = seen_posts + 1
     WHERE project_id = :project AND user_id = :author
@@ -90,7 +91,7 @@ async def changing_post(transaction: Transaction, project: int, post: int) -> As
     await add(-1)
     yield
     await add(1)
-    await transaction.run(select(func.review_mentions(project, post)))
+    await transaction.run(_REVIEW_MENTIONS, project=project, post=post)
     await transaction.run(delete(post_totals).filter_by(project_id=project, posts=0))
 
 
@@ -100,7 +101,7 @@ async def changing_many_posts(transaction: Transaction, project: int) -> AsyncIt
     totals = select(post_totals.c.audience, post_totals.c.posts).filter_by(project_id=project)
     before = set(await transaction.rows(totals))
     yield
-    await transaction.run(select(func.review_mentions(project, None)))
+    await transaction.run(_REVIEW_MENTIONS, project=project, post=None)
     await TOTALS.rebuild(transaction, project)
     affected = {audience for audience, _ in before ^ set(await transaction.rows(totals))}
     await transaction.run(delete(synoptic).filter_by(project_id=project).where(synoptic.c.audience.in_(affected)))

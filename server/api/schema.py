@@ -17,6 +17,9 @@ from server.api.nodes.queries import NodeQueries
 from server.api.notifications.mail.mutations import MailMutations
 from server.api.notifications.mutations import NotificationMutations
 from server.api.notifications.triggers.mutations import TriggerMutations
+from server.api.organisations.mutations import OrganisationMutations
+from server.api.organisations.queries import OrganisationQueries
+from server.api.organisations.team_mutations import TeamMutations
 from server.api.projects.members.mutations import MemberMutations
 from server.api.projects.mutations import ProjectMutations
 from server.api.projects.previews import PreviewQueries
@@ -33,7 +36,15 @@ from server.api.viewer.queries import ViewerQueries
 
 @object_type
 class Query(
-    NodeQueries, ViewerQueries, ProjectQueries, UserQueries, LocationQueries, JobQueries, SiteQueries, PreviewQueries
+    NodeQueries,
+    OrganisationQueries,
+    ViewerQueries,
+    ProjectQueries,
+    UserQueries,
+    LocationQueries,
+    JobQueries,
+    SiteQueries,
+    PreviewQueries,
 ):
     """Anyone may read a public project."""
 
@@ -43,6 +54,8 @@ class Mutation(
     WorkflowMutations,
     ProjectMutations,
     MemberMutations,
+    OrganisationMutations,
+    TeamMutations,
     AccountMutations,
     ReportMutations,
     FlagMutations,

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from db.core.errors import DatabaseUnavailable, Refusal, SetupError
-from server.cli import backups, data, importing, jobs, project
+from server.cli import backups, data, importing, jobs, organisations, project
 from server.cli.serve import serve
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ app.command()(importing.import_tm)
 data.db_commands.command()(backups.backup)
 data.db_commands.command()(backups.restore)
 app.add_typer(project.commands, name="project")
+app.add_typer(organisations.commands, name="organisation")
+app.add_typer(organisations.team_commands, name="team")
 app.add_typer(data.db_commands, name="db")
 app.add_typer(jobs.commands, name="jobs")
 

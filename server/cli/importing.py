@@ -6,12 +6,11 @@ from typing import Annotated
 
 import typer
 
-from db.accounts.users import User, ensure_user
+from db.accounts.users import User
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable, Refusal
-from db.projects.create import find_creator
-from server.cli.common import Demo, progress_bars, with_database
-from server.cli.project import DEFAULT_CREATOR, Creator
+from server.cli.common import Demo, acting_user, progress_bars, with_database
+from server.cli.project import Creator
 from server.settings import load_settings
 
 _LINE_EVERY = 100
@@ -46,7 +45,7 @@ def import_tm(
             return await import_project(db, user, source, number, show)
 
     async def import_all(db: Database) -> list[int]:
-        user = await (find_creator(db, creator) if creator else ensure_user(db, DEFAULT_CREATOR, admin=True))
+        user = await acting_user(db, creator)
         failed = []
         async with aclosing(source):
             for number in project_ids:

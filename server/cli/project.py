@@ -9,24 +9,23 @@ from typing import Annotated
 
 import typer
 
-from db.accounts.users import ensure_user
 from db.core.engine import Database
 from db.geometry.formats.reading import MAX_FILE_BYTES, read_area_file
 from db.geometry.tasks.layout import Layout
 from db.geometry.tasks.preview import Preview
-from db.projects.create import create_project, find_creator, preview_project
-from server.cli.common import Demo, progress_bars, with_database
+from db.organisations.organisations import require_organisation
+from db.projects.create import create_project, preview_project
+from db.projects.settings import ProjectSettings
+from server.cli.common import DEFAULT_USER, Demo, acting_user, progress_bars, with_database
 from server.settings import load_settings
 
 commands = typer.Typer(help="Work with projects.", no_args_is_help=True)
-
-DEFAULT_CREATOR = "Command line"
 
 FORMATS = "GeoJSON, KML, KMZ, a zipped shapefile, a GeoPackage, FlatGeobuf, TopoJSON, Esri JSON, OSM XML, GPX or .poly"
 
 File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help=f"{FORMATS}.")]
 Creator = Annotated[
-    str | None, typer.Option("--as", metavar="USER", help=f'Its manager. By default the admin "{DEFAULT_CREATOR}".')
+    str | None, typer.Option("--as", metavar="USER", help=f'Its manager. By default the admin "{DEFAULT_USER}".')
 ]
 
 
@@ -42,6 +41,7 @@ def create(
     draft: Annotated[bool, typer.Option("--draft", help="Do not publish it yet.")] = False,
     description: Annotated[str, typer.Option(help="What the project is for.")] = "",
     no_clip: Annotated[bool, typer.Option("--no-clip", help="Keep whole squares at the area's edge.")] = False,
+    organisation: Annotated[str | None, typer.Option(metavar="SLUG", help="The one that owns it.")] = None,
     creator: Creator = None,
     demo: Demo = False,
 ) -> None:
@@ -54,13 +54,15 @@ def create(
     layout = Layout.FEATURES if features else Layout.GRID
 
     async def lay_out(db: Database) -> str:
-        user = None if creator is None else await find_creator(db, creator)
         begin("Laying out the tasks")
         if preview or name is None:
             return _described(await preview_project(db, area, layout=layout, zoom=zoom, clip=not no_clip))
+        chosen: ProjectSettings = {}
+        if organisation is not None:
+            chosen["organisation_id"] = (await require_organisation(db, organisation)).id
         project = await create_project(
             db,
-            user or await ensure_user(db, DEFAULT_CREATOR, admin=True),
+            await acting_user(db, creator),
             name,
             area,
             description=description,
@@ -69,6 +71,7 @@ def create(
             clip=not no_clip,
             private=private,
             draft=draft,
+            settings=chosen,
         )
         return str(project.id)
 

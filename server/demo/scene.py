@@ -6,10 +6,12 @@ from db.access.rights import Role
 from db.accounts.users import User, ensure_user
 from db.core.engine import Database
 from db.mapping import workflow
+from db.organisations.organisations import create_organisation
+from db.organisations.team_members import add_team_member
+from db.organisations.teams import Joining, create_team
 from db.projects.create import create_project
-from db.projects.edit import update_project
-from db.projects.members import add_member
 from db.projects.projects import list_projects
+from db.projects.settings import ProjectSettings
 from db.reports.flags.rules import FlagRule
 from db.reports.flags.settings import set_flag_rule
 from db.talk.forums.boards import create_forum, create_topic
@@ -44,20 +46,37 @@ async def set_scene(db: Database) -> Scene:
     checkers = [await ensure_user(db, f"Simulated checker {n + 1}") for n in range(_CHECKERS)]
     for project in await list_projects(admin.id, _BEIRA).first(db, 1):
         return Scene(admin, project.id, mappers, checkers)
-    beira, buzi, _ = [await _project(db, admin, name, mappers[:2], checkers[0]) for name in _OUTLINES]
+    organisation, teams = await _community(db, admin, mappers[:2], checkers[0])
+    beira, buzi, _ = [await _project(db, admin, name, organisation, teams) for name in _OUTLINES]
     scene = Scene(admin, beira, mappers, checkers)
     await _first_work(db, scene)
     await _talk(db, scene, buzi)
     return scene
 
 
-async def _project(db: Database, admin: User, name: str, mappers: list[User], checker: User) -> int:
+async def _community(db: Database, admin: User, mappers: list[User], checker: User) -> tuple[int, dict[int, Role]]:
+    organisation = (await create_organisation(db, admin, "Flood response (demo)", description=_DESCRIPTION)).id
+    teams = {}
+    for name, joining, role, members in [
+        ("Simulated mappers", Joining.OPEN, Role.MAPPER, mappers),
+        ("Simulated checkers", Joining.BY_REQUEST, Role.CHECKER, [checker]),
+    ]:
+        team = await create_team(db, admin, organisation, name, joining=joining)
+        for member in members:
+            await add_team_member(db, admin, team, member.id)
+        teams[team] = role
+    return organisation, teams
+
+
+async def _project(db: Database, admin: User, name: str, organisation: int, teams: dict[int, Role]) -> int:
     area = {"type": "Polygon", "coordinates": [_OUTLINES[name]]}
-    project = (await create_project(db, admin, name, area, description=_DESCRIPTION, zoom=16)).id
-    await update_project(db, admin, project, {"instructions": "Trace every building and road.", "imagery": "Bing"})
-    for user in (*mappers, checker):
-        await add_member(db, admin, project, user.id, Role.CHECKER if user is checker else Role.MAPPER)
-    return project
+    settings: ProjectSettings = {
+        "description": _DESCRIPTION,
+        "instructions": "Trace every building and road.",
+        "imagery": "Bing",
+        "organisation_id": organisation,
+    }
+    return (await create_project(db, admin, name, area, zoom=16, settings=settings, teams=teams)).id
 
 
 async def _first_work(db: Database, scene: Scene) -> None:

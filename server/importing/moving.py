@@ -20,7 +20,7 @@ class Arrival:
 
 
 async def import_project(db: Database, user: User, source: Source, number: int, on_progress: OnProgress) -> Arrival:
-    require_creator(user)
+    await require_creator(db, user)
     if earlier := await imported_as(db, source.name, number):
         return Arrival(earlier, ["It was imported before, and is left as it is."])
     reply, histories = await fetch_project(source, number, on_progress)

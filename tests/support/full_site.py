@@ -43,6 +43,7 @@ def written(value, *, literal):
 
 
 _BY_TYPE = {"Int": 1, "String": "a", "Boolean": False, "DateTime": "2999-01-01T00:00:00Z", "JSON": {"a": 1}}
+_KINDS = "location trigger message folder forum topic post token organisation team"
 _BY_NAME = {
     "after": None,
     "area": {"geojson": DISTRICT},
@@ -62,15 +63,20 @@ _BY_NAME = {
     "request": encode("JoinRequest", 1),
     "id": encode("Location", 1),
     "ids": [encode("Message", 1)],
+    "teamMessage": encode("TeamMessage", 1),
+    "url": "https://example.org",
     "replyTo": encode("Post", 1),
     "through": encode("Post", 1),
-} | {kind: encode(kind.title(), 1) for kind in "location trigger message folder forum topic post token".split()}  # noqa: SIM905
+} | {kind: encode(kind.title(), 1) for kind in _KINDS.split()}
 _WORK = {"task": "task_cache_builder_update", "entity": "project", "recordId": "1"}
 _BY_FIELD = {
     "node": {"id": encode("Task", 1, 1)},
     "loadLocations": {"kind": "county"},
+    "organisation": {"slug": "aid"},
+    "deleteOrganisation": {"confirmName": "Aid"},
+    "deleteTeam": {"confirmName": "Crew"},
+    "answerTeamRequest": {"user": ASKER},
     "mapTask": {"task": 4},
-    "releaseTask": {"position": 13},
     "checkTasks": {"tasks": [3]},
     "markTasks": {"verdicts": [{"task": 3, "good": True, "text": "a"}]},
     "undoAction": {"position": 4},
@@ -91,6 +97,7 @@ _BY_FIELD = {
 _MAPPING = ("finishTask", "markUnmappable", "releaseTask", "extendLock", "splitTask")
 _CHECKING = ("markGood", "markBad", "markTasks")
 _BY_FIELD |= {name: {"task": 4} for name in _MAPPING} | {name: {"task": 3} for name in _CHECKING[:2]}
+_BY_FIELD["releaseTask"]["position"] = 13
 
 FIRST = dict.fromkeys(_MAPPING, "mapTask(project: 1, task: 4)") | dict.fromkeys(
     _CHECKING, "checkTasks(project: 1, tasks: [3])"
@@ -104,6 +111,8 @@ WAYS_IN = {
     "Forum": f'node(id: "{encode("Forum", 1)}") {{ ... on Forum {{ %s }} }}',
     "Topic": f'node(id: "{encode("Topic", 1)}") {{ ... on Topic {{ %s }} }}',
     "User": f'node(id: "{encode("User", 2)}") {{ ... on User {{ %s }} }}',
+    "Organisation": 'organisation(slug: "aid") { %s }',
+    "Team": f'node(id: "{encode("Team", 1)}") {{ ... on Team {{ %s }} }}',
     "Project": "project(number: 1) { %s }",
     "Task": "project(number: 1) { task(number: 1) { %s } }",
     "Viewer": "viewer { %s }",
@@ -163,6 +172,7 @@ async def fill(site, columns=6, rows=1):
     admin, member, asker, blocked = [await site.client(name) for name in ("admin", "member", "asker", "blocked")]
     await new_project(site.database, columns, rows)
     at, forum, topic = "project: 1", encode("Forum", 1), encode("Topic", 1)
+    organisation, team = (f'{kind}: "{_BY_NAME[kind]}"' for kind in ("organisation", "team"))
     district = written(DISTRICT, literal=True)
     for client, call in [
         (admin, f'addMember({at}, user: "{MEMBER}", role: CHECKER)'),
@@ -171,6 +181,15 @@ async def fill(site, columns=6, rows=1):
         (admin, f'loadLocations(area: {{geojson: {district}}}, nameProperty: "name", kind: "district")'),
         (admin, f'createTrigger({at}, name: "Verdicts", kinds: [BAD], shared: true)'),
         (admin, 'createFolder(name: "Kept")'),
+        (admin, 'createOrganisation(name: "Aid")'),
+        (admin, f'setOrganisationManager({organisation}, user: "{ADMIN}")'),
+        (admin, f"updateProject({at}, changes: {{{organisation}}})"),
+        (admin, f'createTeam({organisation}, name: "Crew")'),
+        (admin, f'addTeamMember({team}, user: "{ADMIN}", manager: true)'),
+        (admin, f'addTeamMember({team}, user: "{MEMBER}")'),
+        (asker, f"joinTeam({team})"),
+        (admin, f"setTeamRole({at}, {team}, role: MAPPER)"),
+        (admin, f'writeToTeam({team}, subject: "Tonight", body: "At eight")'),
         (member, f"mapTask({at}, task: 1)"),
         (member, f'finishTask({at}, task: 1, text: "Traced")'),
         (admin, f"checkRecent({at})"),

@@ -2,6 +2,7 @@
 
 import strawberry
 
+from db.access.organisations import TeamStatus
 from db.access.rights import ProjectStatus, Role
 from db.accounts.users import Origin
 from db.core.errors import ErrorCode
@@ -10,6 +11,7 @@ from db.mapping.bulk import BulkChange
 from db.mapping.kinds import ActionKind
 from db.mapping.states import TaskState
 from db.notifications.notifications import NotificationKind
+from db.organisations.teams import Joining
 from db.projects.joining import JoinStatus
 from db.synoptic.ordering import SynopticColumn
 from db.talk.forums.reading import PostStatus
@@ -20,6 +22,8 @@ strawberry.enum(ActionKind, description="What an action did to its task.")
 strawberry.enum(Layout, name="TaskLayout", description="A grid of map tiles, or one task per feature.")
 strawberry.enum(ProjectStatus, description="A draft exists only for its managers. An archived project is read-only.")
 strawberry.enum(Role, description="Each role includes the rights of those before it.")
+strawberry.enum(Joining, description="Whether people join a team at once, ask its managers, or must be invited.")
+strawberry.enum(TeamStatus, description="Whether someone is in a team, has asked to join it, or is invited.")
 strawberry.enum(JoinStatus, description="Whether a request to join has been answered, and how.")
 strawberry.enum(
     BulkChange,

@@ -16,6 +16,7 @@ from server.api.core.ids import Node
 from server.api.core.links import find_project
 from server.api.mapping.types import Action, Task
 from server.api.notifications.types import Notification
+from server.api.organisations.types import find_organisation, find_team
 from server.api.talk.forums.types import Forum, Topic, find_post
 from server.api.talk.messages.types import find_message
 
@@ -40,6 +41,10 @@ class NodeQueries:
             case "Action", (project, position) if await find_project(info, project):
                 action = await context.find(get_actions, (project, position))
                 return Action.of(action) if action else None
+            case "Organisation", (number,):
+                return await find_organisation(info, number)
+            case "Team", (number,):
+                return await find_team(info, number)
             case "Message", (number,):
                 return await find_message(info, number)
             case "Post", (number,):

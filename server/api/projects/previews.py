@@ -6,7 +6,7 @@ from server.api.core.context import Info
 from server.api.core.declare import copied, doc, object_type, priced
 from server.api.core.payloads import Payload, UserError
 from server.api.core.scalars import GeoJSON
-from server.api.projects.mutations import ProjectInput
+from server.api.projects.inputs import ProjectInput
 
 
 @object_type
@@ -36,7 +36,7 @@ class PreviewQueries:
     async def preview_project(self, info: Info, input: ProjectInput) -> PreviewPayload:
         """For those who may create projects. Only `area`, `layout`, `zoom` and `clip` matter. Writes nothing."""
         try:
-            require_creator(info.context.user)
+            await require_creator(info.context.db, info.context.user, input.settings().get("organisation_id"))
             area = await input.area.read()
             preview = await info.context.read(
                 lambda db: preview_project(db, area, layout=input.layout, zoom=input.zoom, clip=input.clip)

@@ -25,6 +25,7 @@ from server.api.editors.types import ProjectLinks
 from server.api.locations.types import ProjectLocations, location_number
 from server.api.mapping.types import Action, Task
 from server.api.notifications.triggers.types import ProjectTriggers
+from server.api.organisations.types import ProjectTeams
 from server.api.projects.members.types import ProjectMembers
 from server.api.reports.flags.types import ProjectFlags
 from server.api.reports.types import ProjectReports
@@ -35,6 +36,7 @@ from server.api.talk.forums.types import ProjectForums
 @object_type
 class Project(
     ProjectMembers,
+    ProjectTeams,
     ProjectReports,
     ProjectFlags,
     ProjectLocations,

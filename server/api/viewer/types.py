@@ -16,6 +16,7 @@ from server.api.mapping.types import Action, Task
 from server.api.notifications.mail.types import ViewerMail
 from server.api.notifications.triggers.types import ViewerTriggers
 from server.api.notifications.types import ViewerNotifications
+from server.api.organisations.types import ViewerTeams
 from server.api.projects.types import Project
 from server.api.reports.types import ViewerReports
 from server.api.synoptic.types import ViewerSynoptic
@@ -37,7 +38,9 @@ class SentBack:
 
 
 @object_type
-class Viewer(ViewerReports, ViewerTriggers, ViewerMail, ViewerMessages, ViewerNotifications, ViewerSynoptic):
+class Viewer(
+    ViewerTeams, ViewerReports, ViewerTriggers, ViewerMail, ViewerMessages, ViewerNotifications, ViewerSynoptic
+):
     """The signed-in user's own view."""
 
     session: strawberry.Private[Session]

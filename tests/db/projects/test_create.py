@@ -1,11 +1,12 @@
 import pytest
 
 from db import ensure_user
+from db.accounts.users import require_named_user
 from db.geometry.formats.reading import read_area_file
-from db.projects.create import create_project, find_creator, preview_project
+from db.projects.create import create_project, preview_project
 from tests.support.created import TASKS
 from tests.support.paths import SHARED_SAMPLES
-from tests.support.world import refused
+from tests.support.world import grid_area, refused
 
 SAMPLES = SHARED_SAMPLES / "areas"
 needs_samples = pytest.mark.skipif(not SAMPLES.exists(), reason="the sample areas are absent")
@@ -14,10 +15,11 @@ needs_samples = pytest.mark.skipif(not SAMPLES.exists(), reason="the sample area
 async def test_the_command_acts_only_as_an_existing_creator(database):
     admin = await ensure_user(database, "Ann", admin=True)
     await ensure_user(database, "Bob")
-    assert await find_creator(database, "ann") == admin
-    for name, code in [("Bob", "FORBIDDEN"), ("Cat", "NOT_FOUND")]:
-        with refused(code):
-            await find_creator(database, name)
+    assert await require_named_user(database, "ann") == admin
+    with refused("NOT_FOUND"):
+        await require_named_user(database, "Cat")
+    with refused("FORBIDDEN"):
+        await create_project(database, await require_named_user(database, "Bob"), "Flood", grid_area(1))
 
 
 @needs_samples

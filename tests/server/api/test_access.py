@@ -32,6 +32,11 @@ async def fill(site, project, word, insider):
         (admin, f"sendMessage({at}, toAll: true, subject: {words}, body: {words})"),
     ]:
         await client.do(call)
+    owner = await admin.do(f'createOrganisation(name: "Aid {project}")', "organisation { id }")
+    organisation = f'organisation: "{owner["organisation"]["id"]}"'
+    team = (await admin.do(f'createTeam({organisation}, name: "Crew")', "team { id }"))["team"]["id"]
+    await admin.do(f"updateProject({at}, changes: {{{organisation}}})")
+    await admin.do(f'setTeamRole({at}, team: "{team}", role: CHECKER)')
     forum = (await admin.do(f"createForum({at}, title: {words})", "forum { id }"))["forum"]["id"]
     topic = (await insider.do(f'createTopic(forum: "{forum}", title: {words})', "topic { id }"))["topic"]["id"]
     await insider.do(f'createPost(topic: "{topic}", body: "@admin {word}")')

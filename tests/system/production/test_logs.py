@@ -81,8 +81,8 @@ def test_quoted_input_cannot_pass_for_a_record():
     [(True, "", False), (False, "", True), (True, "json", True), (False, "text", False)],
 )
 def test_the_format_follows_the_terminal_or_the_setting_also_for_a_crash(terminal, setting, as_json):
-    script = """import os, server.logs, server.settings
-server.logs.start_logging(server.settings.Settings())
+    script = """import os, server.runtime.logs, server.settings
+server.runtime.logs.start_logging(server.settings.Settings())
 raise OSError(os.environ["MAPLEDGER_OSM_CLIENT_SECRET"])"""
     reading, writing = pty.openpty() if terminal else os.pipe()
     env = environment(log_format=setting, osm_client_secret="sesame")

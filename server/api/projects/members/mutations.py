@@ -3,12 +3,14 @@
 import strawberry
 
 from db.access.rights import Role
+from db.organisations.teams import set_team_role
 from db.projects import joining, members
 from server.api.accounts.types import user_number
 from server.api.core.context import Info
 from server.api.core.declare import doc, object_type
 from server.api.core.ids import number_of
 from server.api.core.payloads import Payload, mutation
+from server.api.organisations.types import team_number
 from server.api.projects.members.types import JoinRequest
 from server.api.projects.payloads import ProjectPayload, changed_project
 
@@ -34,6 +36,14 @@ class MemberMutations:
     async def remove_member(self, info: Info, project: int, user: strawberry.ID) -> ProjectPayload:
         """Managers remove anyone, and anyone may leave. A lock that they may no longer hold is released."""
         await members.remove_member(info.context.db, info.context.user, project, user_number(user))
+        return await changed_project(info, project)
+
+    @mutation
+    async def set_team_role(
+        self, info: Info, project: int, team: strawberry.ID, role: Role | None = None
+    ) -> ProjectPayload:
+        """Managers only. Every member of the team then has the role. A null role takes the team off the project."""
+        await set_team_role(info.context.db, info.context.user, project, team_number(team), role)
         return await changed_project(info, project)
 
     @mutation

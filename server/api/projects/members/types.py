@@ -19,13 +19,21 @@ from server.api.core.paging import Connection, connection
 class Member:
     """Someone who belongs to a project."""
 
+    record: strawberry.Private[members.Member]
     user: User = doc("Who it is.")
-    role: Role | None = doc("Null for someone who only joined by working, while mapping is restricted.")
+    role: Role | None = doc("Their highest. Null for someone who only joined by working, while mapping is restricted.")
     joined_at: datetime = doc("When they joined.")
 
     @classmethod
     def of(cls, record: members.Member) -> "Member":
-        return copied(cls, record, user=User.of(record.user))
+        return copied(cls, record, record=record, user=User.of(record.user))
+
+    @field
+    async def given_role(self, info: Info) -> Role | None:
+        """The highest that their teams and the organisation give them. Shown to them and to managers."""
+        record = self.record
+        may_know = record.user.id == info.context.viewer or (await rights_in(info, record.project)).manages
+        return record.given_role if may_know else None
 
 
 @object_type
@@ -87,7 +95,7 @@ class ProjectMembers:
         first: int = 50,
         after: str | None = None,
     ) -> Connection[Member]:
-        """Those who were added, and those who joined by working."""
+        """Those who were added, who have a role through a team or the organisation, or who joined by working."""
         return await connection(info, Member.of, first, after, members.list_members, roles, search, parent=self.number)
 
     @field
