@@ -32,6 +32,14 @@ _ARGUMENTS = {
     "jobs run": ["--tasks", "lock_expiry"],
     "jobs queue": ["task_cache_builder_update", "task", str(2**32 + 1)],
     "db backup": ["{folder}/{database}.backup"],
+    "organisation create": ["Relief"],
+    "organisation manager": ["aid", "member"],
+    "team create": ["aid", "Checkers"],
+    "team list": ["aid"],
+    "team members": ["aid", "Crew"],
+    "team add": ["aid", "Crew", "outsider"],
+    "team remove": ["aid", "Crew", "member"],
+    "team role": ["aid", "Crew", "1", "--role", "checker"],
 }
 _WHOLE_SITE = ("verify", "db backup")
 LEFT_OUT = {
