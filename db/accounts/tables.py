@@ -27,6 +27,10 @@ tokens = Table(
     Column("created_at", DateTime(timezone=True)),
 )
 
+user_languages = Table(
+    "user_languages", metadata, Column("user_id", Integer, primary_key=True), Column("language", Text)
+)
+
 retry_keys = Table(
     "retry_keys",
     metadata,

@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 
 from db.access.rights import require_managing
 from db.access.tables import organisation_managers, team_members
-from db.accounts.tables import retry_keys, sign_in_codes, tokens, users
+from db.accounts.tables import retry_keys, sign_in_codes, tokens, user_languages, users
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
@@ -31,6 +31,7 @@ OWN_ROWS = [
             tokens,
             sign_in_codes,
             retry_keys,
+            user_languages,
             members,
             team_members,
             organisation_managers,

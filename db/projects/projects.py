@@ -27,6 +27,7 @@ class Project:
     description: str
     instructions: str
     task_instructions: str
+    language: str
     imagery: str
     changeset_comment: str
     due_at: datetime | None

@@ -5,6 +5,7 @@ from typing import Any, TypedDict
 
 from db.access.rights import ProjectStatus
 from db.core.errors import ErrorCode, Refusal
+from db.core.languages import checked_language
 from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text, require_no_null
 from db.core.words import say
 from db.projects.imagery import check_imagery
@@ -23,6 +24,7 @@ class ProjectSettings(TypedDict, total=False):
     description: str
     instructions: str
     task_instructions: str
+    language: str
     imagery: str
     changeset_comment: str
     due_at: datetime | None
@@ -46,6 +48,8 @@ def checked_settings(settings: ProjectSettings) -> dict[str, Any]:
             raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
         if name in _LINES:
             values[name] = checked_line(value, name, _LINES[name], required=name == "name")
+        elif name == "language":
+            values[name] = checked_language(value)
         elif name in _DOCUMENTS:
             checked_text(value, name, _DOCUMENTS[name])
         elif name == "lock_seconds" and not 1 <= value <= MAX_LOCK_SECONDS:

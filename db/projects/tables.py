@@ -12,6 +12,7 @@ projects = Table(
     Column("search_text", Text),
     Column("instructions", Text),
     Column("task_instructions", Text),
+    Column("language", Text),
     Column("imagery", Text),
     Column("changeset_comment", Text),
     Column("due_at", DateTime(timezone=True)),
@@ -32,6 +33,18 @@ projects = Table(
     Column("imported_through", Integer),
     Column("revision", Integer),
     Column("organisation_id", Integer),
+)
+
+project_translations = Table(
+    "project_translations",
+    metadata,
+    Column("project_id", Integer, primary_key=True),
+    Column("language", Text, primary_key=True),
+    Column("name", Text),
+    Column("description", Text),
+    Column("instructions", Text),
+    Column("task_instructions", Text),
+    Column("search_text", Text),
 )
 
 members = Table(
