@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
@@ -10,6 +10,7 @@ from sqlalchemy import (
     ARRAY,
     BigInteger,
     ColumnElement,
+    FromClause,
     Integer,
     Select,
     bindparam,
@@ -22,6 +23,7 @@ from sqlalchemy import (
     tuple_,
     union_all,
 )
+from sqlalchemy.types import TypeEngine
 
 from db.core.engine import AnyRow, Runner, Statement
 from db.core.errors import ErrorCode, Refusal
@@ -30,7 +32,16 @@ from db.core.words import say
 
 MAX_PAGE = 1_000
 PARENT = literal_column("parent.id", BigInteger)
-_PARENTS = func.unnest(bindparam("parents", type_=ARRAY(BigInteger))).table_valued("id").render_derived("parent")
+_SIZES = (32, 128, MAX_PAGE + 1)
+
+
+def _hidden(name: str, kind: TypeEngine[Any]) -> ColumnElement[Any]:
+    """A parameter that the planner cannot look at. It would otherwise plan each call anew, which costs more than it."""
+    return select(cast(bindparam(name, type_=kind), kind)).scalar_subquery()
+
+
+_MOST = _hidden("most", Integer())
+_PARENTS = func.unnest(_hidden("parents", ARRAY(BigInteger))).table_valued("id").render_derived("parent")
 
 T = TypeVar("T", covariant=True)
 P = ParamSpec("P")
@@ -75,21 +86,21 @@ class Listing(Generic[T]):
     def counting(self) -> Query:
         return select(PARENT, self.count()).select_from(_PARENTS)
 
-    def first_page(self) -> Query:
-        return self._paging(self.query)
-
-    def later_page(self) -> Query:
-        key = tuple_(*self.order)
-        bound = tuple_(*(bindparam(f"after_{n}", type_=BigInteger) for n in range(len(self.order))))
-        return self._paging(self.query.where(key < bound if self.descending else key > bound))
-
-    def _paging(self, query: Select[*tuple[Any, ...]]) -> Query:
+    def paging(self, from_start: bool, size: int) -> Query:
+        """For pages of up to `size` rows. The planner is not told the exact size, so it keeps one plan for all."""
         keys = [key.label(f"key_{index}") for index, key in enumerate(self.order)]
-        query = query.add_columns(*keys)
-        query = query.order_by(*self._sorted(self.order)).limit(bindparam("most", type_=Integer))
-        page = union_all(*(query.where(each) for each in self.alternatives or [false()])).lateral("page")
-        statement = select(page, PARENT).select_from(_PARENTS.join(page, true()))
-        return statement.order_by(*self._sorted([page.c[key.name] for key in keys]))
+        query = self.query.add_columns(*keys)
+        if not from_start:
+            key = tuple_(*self.order)
+            bound = tuple_(*(bindparam(f"after_{n}", type_=BigInteger) for n in range(len(keys))))
+            query = query.where(key < bound if self.descending else key > bound)
+        query = query.order_by(*self._sorted(self.order)).limit(literal_column(str(size)))
+        parts = (query.where(each).subquery() for each in self.alternatives or [false()])
+        page = union_all(*(self._in_order(select(part), part).limit(_MOST) for part in parts)).lateral("page")
+        return self._in_order(select(page, PARENT).select_from(_PARENTS.join(page, true())), page)
+
+    def _in_order(self, query: Select[*tuple[Any, ...]], source: FromClause) -> Select[*tuple[Any, ...]]:
+        return query.order_by(*self._sorted([source.c[f"key_{index}"] for index in range(len(self.order))]))
 
     def _sorted(self, keys: Sequence[ColumnElement[Any]]) -> list[ColumnElement[Any]]:
         return [key.desc() if self.descending else key for key in keys]
@@ -99,13 +110,16 @@ class Pager(Generic[T]):
     """Runs a listing. One that serves many calls comes with its statements so far, and its placeholders' values."""
 
     def __init__(
-        self, listing: Listing[T], compiled: dict[str, Compiled] | None = None, values: Mapping[str, Any] | None = None
+        self,
+        listing: Listing[T],
+        compiled: dict[Hashable, Compiled] | None = None,
+        values: Mapping[str, Any] | None = None,
     ) -> None:
         self._listing, self._compiled, self._values = listing, compiled, values or {}
 
     async def pages(self, db: Runner, parents: Sequence[int], first: int, after: Key | None) -> dict[int, Page[T]]:
         self._check(first, after)
-        statement = self._statement(self._listing.first_page if after is None else self._listing.later_page)
+        statement = self._statement(self._listing.paging, after is None, next(n for n in _SIZES if n > first))
         bounds = {f"after_{index}": part for index, part in enumerate(after or ())}
         rows = defaultdict(list)
         for row in await db.rows(statement, parents=list(parents), most=first + 1, **bounds):
@@ -116,11 +130,11 @@ class Pager(Generic[T]):
         rows = await db.rows(self._statement(self._listing.counting), parents=list(parents))
         return {parent: count for parent, count in rows}
 
-    def _statement(self, build: Callable[[], Query]) -> Statement:
+    def _statement(self, build: Callable[..., Query], *shape: Hashable) -> Statement:
         if self._compiled is None:
-            return build()
-        if (compiled := self._compiled.get(build.__name__)) is None:
-            compiled = self._compiled[build.__name__] = Compiled(build())
+            return build(*shape)
+        if (compiled := self._compiled.get(shape)) is None:
+            compiled = self._compiled[shape] = Compiled(build(*shape))
         return compiled, self._values
 
     def _page(self, rows: Sequence[AnyRow], first: int) -> Page[T]:
@@ -149,7 +163,7 @@ class PagedList(Generic[P, T]):
         self.cursor_kind, self._make = cursor_kind, make
 
         @functools.wraps(make)
-        def with_statements(*args: P.args, **kwargs: P.kwargs) -> tuple[Listing[T], dict[str, Compiled]]:
+        def with_statements(*args: P.args, **kwargs: P.kwargs) -> tuple[Listing[T], dict[Hashable, Compiled]]:
             return make(*args, **kwargs), {}
 
         self._shapes = Shapes(with_statements)
