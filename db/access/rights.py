@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select, text
+from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select, text, true
 
 from db.accounts.users import User
 from db.core.engine import Runner, among
@@ -70,6 +70,12 @@ def access(viewer: int | ColumnElement[int] | None) -> TableValuedAlias:
 
 def visible_to(viewer: int | ColumnElement[int] | None, project: ColumnElement[Any]) -> ColumnElement[bool]:
     return project.in_(select(access(viewer).c.project_id))
+
+
+def is_visible(viewer: int | ColumnElement[int] | None, project: ColumnElement[Any]) -> ColumnElement[bool]:
+    """The same for a few rows: it asks once for each, where `visible_to` may ask for all projects at once."""
+    allowed = access(viewer)
+    return select(true()).where(allowed.c.project_id == project).correlate_except(allowed).scalar_subquery()
 
 
 def rights_from(row: Mapping[Any, Any]) -> Rights:

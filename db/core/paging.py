@@ -53,6 +53,8 @@ class Page(Generic[T]):
     items: Sequence[T]
     keys: Sequence[Key]
     has_more: bool
+    total: int | None
+    """The number of rows on all pages, if that came at no cost."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ class Listing(Generic[T]):
     alternatives: Sequence[ColumnElement[bool]] = (true(),)
     """Conditions of which a row meets one. Each is paged by itself, so that each can follow an index."""
     total: ColumnElement[int] | None = None
-    """The number of a parent's rows, if it is stored."""
+    """The number of a parent's rows, if there is a quicker way to it than counting them."""
+    highest_key_is_total: bool = False
+    """For a list that runs from its last number down to 1, with no gaps."""
 
     async def pages(self, db: Runner, parents: Sequence[int], first: int, after: Key | None) -> dict[int, Page[T]]:
         return await Pager(self).pages(db, parents, first, after)
@@ -124,7 +128,7 @@ class Pager(Generic[T]):
         rows = defaultdict(list)
         for row in await db.rows(statement, parents=list(parents), most=first + 1, **bounds):
             rows[row[-1]].append(row)
-        return {parent: self._page(rows[parent], first) for parent in parents}
+        return {parent: self._page(rows[parent], first, after) for parent in parents}
 
     async def counts(self, db: Runner, parents: Sequence[int]) -> dict[int, int]:
         rows = await db.rows(self._statement(self._listing.counting), parents=list(parents))
@@ -137,10 +141,11 @@ class Pager(Generic[T]):
             compiled = self._compiled[shape] = Compiled(build(*shape))
         return compiled, self._values
 
-    def _page(self, rows: Sequence[AnyRow], first: int) -> Page[T]:
+    def _page(self, rows: Sequence[AnyRow], first: int, after: Key | None) -> Page[T]:
         build, keys_from = self._listing.build, -1 - len(self._listing.order)
         keys = [tuple(row[keys_from:-1]) for row in rows[:first]]
-        return Page([build(row) for row in rows[:first]], keys, len(rows) > first)
+        total = keys[0][0] if self._listing.highest_key_is_total and keys and after is None else None
+        return Page([build(row) for row in rows[:first]], keys, len(rows) > first, total)
 
     def _check(self, first: int, after: Key | None) -> None:
         if first < 0:

@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import ARRAY, ColumnElement, Integer, Select, Text, cast, func, select, tuple_
 
 from db.access.rights import visible_to
+from db.accounts.tables import users
+from db.accounts.users import USER_COLUMNS, User, user_from
 from db.core.engine import AnyRow, Runner, plus_zero
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
@@ -38,13 +40,21 @@ def list_project_history(kinds: tuple[ActionKind, ...] | None = None, by: int | 
     query = _of_kinds(kinds).where(actions.c.project_id == PARENT)
     if by is not None:
         return Listing(query.where(actions.c.actor_id == by), [actions.c.position], _action, descending=True)
-    return Listing(query, [actions.c.position], _action, descending=True, total=_log_length(PARENT))
+    return Listing(
+        query, [actions.c.position], _action, descending=True, total=_log_length(PARENT), highest_key_is_total=True
+    )
 
 
 @cursor_kind("listtaskhistory")
-def list_task_history() -> Listing[Action]:
-    """Newest first."""
-    return Listing(_ACTIONS.where(actions.c.task_id == PARENT), [actions.c.position], _action, descending=True)
+def list_task_history() -> Listing[tuple[Action, User | None]]:
+    """Newest first. A task has few actions, and their authors are nearly always wanted, so they come along."""
+    author = select(func.json_build_array(*USER_COLUMNS)).where(users.c.id == actions.c.actor_id).scalar_subquery()
+    query = _ACTIONS.add_columns(author.label("author")).where(actions.c.task_id == PARENT)
+    return Listing(query, [actions.c.position], _authored, descending=True)
+
+
+def _authored(row: AnyRow) -> tuple[Action, User | None]:
+    return _action(row), row.author and user_from(row.author)
 
 
 @cursor_kind("listuserhistory")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import JSON, ColumnElement, Integer, any_, cast, column, func, intersect, literal_column, select, table
 
-from db.access.rights import visible_to
+from db.access.rights import is_visible
 from db.core.engine import Runner, among, plus_zero
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
@@ -97,7 +97,7 @@ def list_sent_back(user: int, project: int | None = None) -> Listing[Task]:
     conditions: list[ColumnElement[bool]] = [task_heads.c.task_id.in_(sent_back)]
     if project is not None:
         conditions.append(task_heads.c.project_id == project)
-    return _listing(*conditions, visible_to(user, task_heads.c.project_id))
+    return _listing(*conditions, is_visible(user, task_heads.c.project_id))
 
 
 @prepared
@@ -105,7 +105,7 @@ def _held_by(user: int) -> Query:
     query = select(_HEAD).where(
         task_heads.c.holder_id == user,
         task_heads.c.expires_at > func.now(),
-        visible_to(user, task_heads.c.project_id),
+        is_visible(user, task_heads.c.project_id),
     )
     return query.order_by(task_heads.c.task_id)
 

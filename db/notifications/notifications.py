@@ -6,9 +6,9 @@ from datetime import datetime
 from enum import StrEnum
 
 import orjson
-from sqlalchemy import select, text, update
+from sqlalchemy import BigInteger, cast, func, select, text, update
 
-from db.access.rights import visible_to
+from db.access.rights import is_visible, visible_to
 from db.accounts.tables import users
 from db.accounts.users import User
 from db.core.engine import AnyRow, Database, Runner, Transaction, among
@@ -115,12 +115,17 @@ async def revise(transaction: Transaction, project: int, changes: Mapping[int, N
 @cursor_kind("listnotifications")
 def list_notifications(user: int, project: int | None, unread_only: bool) -> Listing[Notification]:
     """Newest first."""
-    query = _ALL.where(notifications.c.user_id == user, visible_to(user, notifications.c.project_id))
+    query = _ALL.where(notifications.c.user_id == user)
     if project is not None:
         query = query.where(notifications.c.project_id == project)
     if unread_only:
         query = query.where(~notifications.c.read)
-    return Listing(query, [notifications.c.id], _notification, descending=True)
+    # Counted by project first, so that access is asked for each project and not for each notification.
+    counts = query.with_only_columns(notifications.c.project_id, func.count().label("rows"))
+    each = counts.group_by(notifications.c.project_id).subquery()
+    total = select(cast(func.coalesce(func.sum(each.c.rows), 0), BigInteger)).where(is_visible(user, each.c.project_id))
+    query = query.where(is_visible(user, notifications.c.project_id))
+    return Listing(query, [notifications.c.id], _notification, descending=True, total=total.scalar_subquery())
 
 
 @prepared

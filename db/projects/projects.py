@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import or_, select
 
-from db.access.rights import ProjectStatus, visible_to
+from db.access.rights import ProjectStatus, is_visible, visible_to
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
@@ -64,7 +64,7 @@ def _by_id(ids: Sequence[int]) -> Query:
 
 @prepared
 def _visible(viewer: int | None, ids: Sequence[int]) -> Query:
-    return select(*PROJECT_COLUMNS).where(among(projects.c.id, ids), visible_to(viewer, projects.c.id))
+    return select(*PROJECT_COLUMNS).where(among(projects.c.id, ids), is_visible(viewer, projects.c.id))
 
 
 async def get_projects(db: Runner, ids: Sequence[int]) -> dict[int, Project]:

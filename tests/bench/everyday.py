@@ -35,6 +35,10 @@ READS = {
         _in_project(f"task(number: $task) {{ {_TASK} }}", ", $task: Int!"),
         2.8,
     ),
+    "the same, with instructions that differ for each task": (
+        f"query ($tiled: Int!, $task: Int!) {{ project(number: $tiled) {{ task(number: $task) {{ {_TASK} }} }} }}",
+        2.8,
+    ),
     "the newest 10 actions, with authors and the total": (
         _in_project(f"history(first: 10) {{ totalCount nodes {{ taskNumber {_ACTION} }} }}"),
         2.7,
@@ -93,11 +97,16 @@ async def run(bench):
 
 
 async def _fill(database, site, readers, projects, tasks):
-    """The large project, and its tasks that have been mapped and checked. Each reader has had 20 sent back."""
-    for _ in range(projects - 1):
+    """The large project, and its tasks that have been mapped and checked. Each reader has had 20 sent back.
+
+    The project before it has placeholders in its instructions.
+    """
+    for _ in range(projects - 2):
         await new_project(database, 10, 2)
-    project, worked = await large_project(database, tasks), range(1, tasks // 8)
-    await work_on(database, project, worked, MAPPED, ACCEPTED, crew=await new_users(database, 20, "crew"), batch=7)
+    worked, crew = range(1, tasks // 20), await new_users(database, 20, "crew")
+    tiled, project = await large_project(database, len(worked) + 1), await large_project(database, tasks)
+    for each in (tiled, project):
+        await work_on(database, each, worked, MAPPED, ACCEPTED, crew=crew, batch=7)
     admin = await site.client("admin")
     for reader in readers:
         for _ in range(20):
@@ -107,7 +116,9 @@ async def _fill(database, site, readers, projects, tasks):
             number = (await admin.do(f"checkRecent(project: {project})", "task { number }"))["task"]["number"]
             await admin.do(f'markBad(project: {project}, task: {number}, text: "Some are missing.")')
     await database.run(
-        text("UPDATE projects SET description = :words || id, task_instructions = :words || 'Tile {x}, {y}.'"),
+        text("""UPDATE projects SET description = :words || id,
+                task_instructions = :words || CASE id WHEN :tiled THEN 'This is tile {x}, {y}.' ELSE '' END"""),
+        tiled=tiled,
         words=_WORDS * 5,
     )
     await database.run(
@@ -122,7 +133,7 @@ async def _fill(database, site, readers, projects, tasks):
 
 def _read(query, project, worked):
     async def step(call):
-        assert await call(query, project=project, task=random.choice(worked))
+        assert await call(query, project=project, tiled=project - 1, task=random.choice(worked))
 
     return step
 

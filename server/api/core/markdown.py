@@ -7,7 +7,7 @@ from server.api.core.context import Info
 from server.api.core.declare import priced
 from server.runtime.text_work import TextWork
 
-_HTML = TextWork(to_html, quick=200, capacity=1_000_000)
+_HTML = TextWork(to_html, quick=1_000, capacity=1_000_000)
 
 html_field = priced(cost=40)
 

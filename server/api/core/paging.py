@@ -65,7 +65,7 @@ class Connection(Generic[T]):
     @priced(cost=20)
     async def total_count(self) -> int:
         """The number of items on all pages."""
-        return await self.count()
+        return await self.count() if self.page.total is None else self.page.total
 
 
 async def connection(

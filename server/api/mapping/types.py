@@ -4,6 +4,7 @@ from datetime import datetime
 
 import strawberry
 
+from db.accounts.users import get_users
 from db.core.paging import Key
 from db.mapping import model, rules
 from db.mapping.history import list_task_history
@@ -147,7 +148,11 @@ class Task(TaskReports, TaskFlags, TaskLocations, TaskEditors, Node, id_kind="Ta
     @field
     async def history(self, info: Info, first: int = 50, after: str | None = None) -> Connection[Action]:
         """Newest first."""
-        return await connection(info, Action.of, first, after, list_task_history, parent=self.record.id)
+        found = await connection(
+            info, lambda item: Action.of(item[0]), first, after, list_task_history, parent=self.record.id
+        )
+        info.context.reads.know(get_users, {author.id: author for _, author in found.page.items if author})
+        return found
 
     @priced(cost=5)
     async def allowed_actions(self, info: Info) -> list[ActionKind]:

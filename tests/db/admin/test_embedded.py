@@ -26,7 +26,7 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="switches users")
 # Imports come before any change of user, who may be unable to read the checkout.
 HOLDER = """
 import os, sys, pathlib, signal
-from db.embedded import embedded_database
+from db.admin.embedded import embedded_database
 signal.signal(signal.SIGINT, lambda *_: print("interrupted", flush=True))
 if user := int(sys.argv[2]):
     os.setgroups([]); os.setgid(user); os.setuid(user)
