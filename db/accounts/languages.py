@@ -26,11 +26,13 @@ async def get_user_languages(db: Runner, ids: Sequence[int]) -> dict[int, str]:
     return {row.user_id: row.language for row in await db.rows(_of_users(ids))}
 
 
-async def set_user_language(db: Runner, user: User, language: str | None) -> None:
+async def set_user_language(db: Runner, user: User, language: str | None) -> str | None:
+    """Gives the tag as it is stored."""
     require_active(user)
     if language is None:
         await db.run(delete(user_languages).filter_by(user_id=user.id))
-    else:
-        chosen = {"language": checked_language(language)}
-        added = insert(user_languages).values(user_id=user.id, **chosen)
-        await db.run(added.on_conflict_do_update(index_elements=["user_id"], set_=chosen))
+        return None
+    language = checked_language(language)
+    added = insert(user_languages).values(user_id=user.id, language=language)
+    await db.run(added.on_conflict_do_update(index_elements=["user_id"], set_={"language": language}))
+    return language

@@ -128,15 +128,26 @@ async def require_user(db: Runner, user: int) -> User:
 
 async def require_named_user(db: Runner, name: str) -> User:
     """The one user who signs in under this name."""
-    name = unicodedata.normalize("NFC", checked_line(name, "user"))
-    named = func.lower(users.c.name) == func.lower(name)
-    rows = await db.rows(select(*USER_COLUMNS).where(named, users.c.origin.in_([Origin.LOCAL, Origin.OSM])))
-    if not rows:
+    name = checked_line(name, "user")
+    found = await _called(db, name, [Origin.LOCAL, Origin.OSM])
+    if not found:
         raise Refusal(ErrorCode.NOT_FOUND, say("no_user_of_name", "There is no user called {name}.", name=name), "user")
-    if len(rows) > 1:
+    if len(found) > 1:
         cause = say("user_name_ambiguous", "Several users are called {name}.", name=name)
         raise Refusal(ErrorCode.INVALID_INPUT, cause, "user")
-    return user_from(rows[0])
+    return found[0]
+
+
+async def find_user(db: Runner, name: str) -> User | None:
+    """Of namesakes from one origin, the one who is spelled exactly so, and then the newest."""
+    name, origins = checked_line(name, "name", required=False), [Origin.OSM, Origin.LOCAL, Origin.IMPORTED]
+    found = await _called(db, name, origins)
+    return min(found, key=lambda user: (origins.index(user.origin), user.name != name, -user.id), default=None)
+
+
+async def _called(db: Runner, name: str, origins: Sequence[Origin]) -> list[User]:
+    named = func.lower(users.c.name) == func.lower(unicodedata.normalize("NFC", name))
+    return [user_from(row) for row in await db.rows(select(*USER_COLUMNS).where(named, users.c.origin.in_(origins)))]
 
 
 def name_holds(search: str) -> ColumnElement[bool]:

@@ -1,7 +1,7 @@
 """Who belongs to a project, in which role, and who is kept out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import Select, delete, exists, select, text, update
@@ -17,6 +17,7 @@ from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.words import say
 from db.projects.given_roles import give_roles
 from db.projects.manage import changing, managing
+from db.projects.projects import Project, list_projects
 from db.projects.tables import join_requests, members, memberships, project_blocks, projects
 
 
@@ -41,6 +42,12 @@ def list_members(roles: Sequence[Role] | None, search: str | None) -> Listing[Me
         [memberships.c.user_id],
         _member,
     )
+
+
+@cursor_kind("listuserprojects")
+def list_user_projects(viewer: int | None) -> Listing[Project]:
+    listing, joined = list_projects(viewer), select(memberships.c.project_id).where(memberships.c.user_id == PARENT)
+    return replace(listing, query=listing.query.where(projects.c.id.in_(joined)))
 
 
 def _member(row: AnyRow) -> Member:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import or_, select
+from sqlalchemy import Select, or_, select
 
 from db.access.rights import ProjectStatus, is_visible, visible_to
 from db.core.engine import AnyRow, Runner, among
@@ -15,7 +15,7 @@ from db.core.prepared import Query, prepared
 from db.core.search import holds_words
 from db.geometry.spatial import as_geojson, meets_box
 from db.locations.filters import projects_in
-from db.projects.tables import projects
+from db.projects.tables import project_translations, projects
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +76,10 @@ async def get_visible_projects(db: Runner, viewer: int | None, ids: Sequence[int
     return {row.id: project_from(row) for row in await db.rows(_visible(viewer, ids))}
 
 
+def _translated(search: str) -> Select[int]:
+    return select(project_translations.c.project_id).where(holds_words(project_translations, search))
+
+
 @cursor_kind("listprojects")
 def list_projects(
     viewer: int | None,
@@ -87,7 +91,7 @@ def list_projects(
     """Newest first. Every word of `search` must stand in the name or the description, unless it is the number."""
     query = select(*PROJECT_COLUMNS).where(visible_to(viewer, projects.c.id))
     if search:
-        found = holds_words(projects, search)
+        found = holds_words(projects, search) | projects.c.id.in_(_translated(search))
         number = re.fullmatch(r"[#\uff03]?(\d{1,9})", search.strip())
         query = query.where(or_(projects.c.id == int(number[1]), found) if number else found)
     if bbox is not None:

@@ -82,7 +82,7 @@ async def _require_room(transaction: Transaction, project: int, language: str) -
     if language == await transaction.value(select(projects.c.language).filter_by(id=project)):
         cause = say("own_language", "{tag} is the project's own language. Change the project's texts.", tag=language)
         raise Refusal(ErrorCode.INVALID_INPUT, cause, "language")
-    if await transaction.value(select(func.count()).where(project == _PROJECT)) >= MAX_TRANSLATIONS:
+    if await transaction.value(select(func.count(_LANGUAGE)).filter_by(project_id=project)) >= MAX_TRANSLATIONS:
         cause = say("too_many_translations", "A project has at most {most} translations.", most=MAX_TRANSLATIONS)
         raise Refusal(ErrorCode.TOO_LARGE, cause, "language")
 
@@ -90,6 +90,6 @@ async def _require_room(transaction: Transaction, project: int, language: str) -
 async def copy_translations(transaction: Transaction, source: int, target: int) -> None:
     """Without the names, because a copy has a name of its own, and theirs would pass it off as the source."""
     kept = [column for column in _COLUMNS if column.name != "name"]
-    copies = select(literal(target), _LANGUAGE, literal(""), *kept).where(source == _PROJECT)
+    copies = select(literal(target), _LANGUAGE, literal(""), *kept).where(project_translations.c.project_id == source)
     copies = copies.where(or_(*(column != "" for column in kept)))
     await transaction.run(insert(project_translations).from_select([_PROJECT, _LANGUAGE, "name", *kept], copies))

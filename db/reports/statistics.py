@@ -69,6 +69,7 @@ class Day:
 
 
 _EFFORT = [user_reports.c[name] for name in ("mapped", "checked", "sent_back", "mapping_ms", "checking_ms")]
+_LISTED = (users.c.origin != Origin.ANONYMISED) & ~exists().where(statistics_opt_outs.c.user_id == users.c.id)
 _CONTRIBUTIONS = select(*USER_COLUMNS, user_reports.c.project_id, *_EFFORT).join_from(
     user_reports, users, users.c.id == user_reports.c.user_id
 )
@@ -99,8 +100,7 @@ def list_contributors(by: ContributorOrder) -> Listing[Contribution]:
     query = _CONTRIBUTIONS.where(
         report.project_id == PARENT,
         report.mapped + report.checked > 0,
-        users.c.origin != Origin.ANONYMISED,
-        ~exists().where(statistics_opt_outs.c.user_id == report.user_id),
+        _LISTED,
     )
     first = report.mapping_ms + report.checking_ms if by is ContributorOrder.TIME else report[by.lower()]
     return Listing(query, [first, report.user_id], _contribution, descending=True)
@@ -121,15 +121,33 @@ def list_own_contributions(user: int) -> Listing[Contribution]:
     return Listing(_CONTRIBUTIONS.where(_own(user)), [user_reports.c.project_id], _contribution, descending=True)
 
 
+@cursor_kind("listusercontributions")
+def list_user_contributions(viewer: int | None) -> Listing[Contribution]:
+    query = _CONTRIBUTIONS.where(user_reports.c.user_id == PARENT, visible_to(viewer, user_reports.c.project_id))
+    return Listing(query, [user_reports.c.project_id], _contribution, descending=True)
+
+
 @prepared
-def _own_effort(user: int) -> Query:
-    sums = (func.coalesce(func.sum(column), 0).label(column.name) for column in _EFFORT)
-    return select(*sums).where(_own(user))
+def _efforts(viewer: int | None, ids: Sequence[int]) -> Query:
+    report = user_reports.c
+    query = select(report.user_id, *(func.sum(column).label(column.name) for column in _EFFORT))
+    return query.where(among(report.user_id, ids), visible_to(viewer, report.project_id)).group_by(report.user_id)
 
 
-async def get_own_effort(db: Runner, user: int) -> Effort:
-    """Summed over the projects that exist for them."""
-    return _effort(await db.one(_own_effort(user)))
+async def get_efforts(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Effort]:
+    """By user, summed over the projects that exist for the viewer."""
+    found = {row.user_id: _effort(row) for row in await db.rows(_efforts(viewer, ids))}
+    return dict.fromkeys(ids, Effort(0, 0, 0, 0, 0)) | found
+
+
+@prepared
+def _unlisted(ids: Sequence[int]) -> Query:
+    return select(users.c.id).where(among(users.c.id, ids), ~_LISTED)
+
+
+async def get_unlisted(db: Runner, ids: Sequence[int]) -> dict[int, bool]:
+    """True for those of the users whose figures others do not see."""
+    return {row.id: True for row in await db.rows(_unlisted(ids))}
 
 
 @prepared

@@ -9,6 +9,7 @@ from server.api.core.declare import object_type
 from server.api.core.scalars import SCALARS
 from server.api.jobs.mutations import JobMutations
 from server.api.jobs.queries import JobQueries
+from server.api.languages.mutations import LanguageMutations
 from server.api.locations.mutations import LocationMutations
 from server.api.locations.queries import LocationQueries
 from server.api.mapping.mutations import WorkflowMutations
@@ -24,6 +25,7 @@ from server.api.projects.members.mutations import MemberMutations
 from server.api.projects.mutations import ProjectMutations
 from server.api.projects.previews import PreviewQueries
 from server.api.projects.queries import ProjectQueries
+from server.api.projects.translations import TranslationMutations
 from server.api.reports.flags.mutations import FlagMutations
 from server.api.reports.mutations import ReportMutations
 from server.api.site.queries import SiteQueries
@@ -63,6 +65,8 @@ class Mutation(
     JobMutations,
     TriggerMutations,
     MailMutations,
+    LanguageMutations,
+    TranslationMutations,
     MessageMutations,
     NotificationMutations,
     SynopticMutations,

@@ -14,3 +14,13 @@ class UserQueries:
         """For signed-in users. Mutations name people by id, because names change and get reused."""
         users.require_active(info.context.user)
         return await connection(info, User.of, first, after, users.search_users, search)
+
+    @field
+    async def user(self, info: Info, name: str) -> User | None:
+        """
+        For signed-in users. Case does not matter. Where users share a name: the OpenStreetMap one, then the local one,
+        then the imported one.
+        """
+        users.require_active(info.context.user)
+        found = await info.context.read(users.find_user, name)
+        return User.of(found) if found else None

@@ -10,6 +10,7 @@ from db.accounts.users import Origin
 from db.core.paging import Key
 from db.mapping.history import list_user_history
 from db.mapping.kinds import ActionKind
+from server.api.accounts.profiles import UserProfile
 from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import doc, field, object_type
@@ -19,7 +20,7 @@ from server.api.core.paging import Connection, connection
 
 
 @object_type
-class User(Node, id_kind="User"):
+class User(UserProfile, Node, id_kind="User"):
     """A person who maps, checks or manages."""
 
     record: strawberry.Private[users.User]

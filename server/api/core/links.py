@@ -15,6 +15,7 @@ from server.api.core.ids import NODE_TYPES
 
 if TYPE_CHECKING:
     from server.api.mapping.types import Action, Task
+    from server.api.organisations.types import Team
     from server.api.projects.types import Project
     from server.api.talk.forums.types import Forum
     from server.api.talk.messages.types import Message
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 ProjectLink: TypeAlias = Annotated["Project", strawberry.lazy("server.api.projects.types")]
 TaskLink: TypeAlias = Annotated["Task", strawberry.lazy("server.api.mapping.types")]
 ActionLink: TypeAlias = Annotated["Action", strawberry.lazy("server.api.mapping.types")]
+TeamLink: TypeAlias = Annotated["Team", strawberry.lazy("server.api.organisations.types")]
 ForumLink: TypeAlias = Annotated["Forum", strawberry.lazy("server.api.talk.forums.types")]
 MessageLink: TypeAlias = Annotated["Message", strawberry.lazy("server.api.talk.messages.types")]
 

@@ -12,6 +12,7 @@ from server import editors
 from server.api.core.context import Info
 from server.api.core.declare import field, object_type, priced
 from server.api.core.markdown import html_field, rendered
+from server.api.languages.types import load_texts
 from server.instructions import escapes_for, filled_instructions, has_placeholders
 from server.routes.addresses import Resource
 from server.runtime.text_work import TextWork
@@ -36,8 +37,9 @@ async def _opening(info: Info, task: model.Task, ending: str) -> tuple[Project, 
     return project, await info.context.get(get_boxes, task.id), await _outline_url(info, task, ending)
 
 
-async def _instructions(info: Info, task: model.Task) -> str:
-    template = (await info.context.get(get_projects, task.project)).task_instructions
+async def _instructions(info: Info, task: model.Task, languages: list[str] | None) -> str:
+    project = await info.context.get(get_projects, task.project)
+    template = (await load_texts(info, project, languages)).task_instructions
     if not has_placeholders(template):
         return template
     shape = await info.context.get(get_shapes, task.id)
@@ -84,14 +86,17 @@ class TaskEditors:
         return editors.changeset_comment(await info.context.get(get_projects, self.record.project))
 
     @priced(cost=10)
-    async def instructions(self, info: Info) -> str:
-        """The project's `taskInstructions`, with placeholders such as `{x}`, `{task}` and its properties filled in."""
-        return await _instructions(info, self.record)
+    async def instructions(self, info: Info, languages: list[str] | None = None) -> str:
+        """
+        The project's `taskInstructions`, with placeholders such as `{x}`, `{task}` and its properties filled in.
+        `languages` works as in `Project.texts`.
+        """
+        return await _instructions(info, self.record, languages)
 
     @html_field
-    async def instructions_html(self, info: Info) -> str:
+    async def instructions_html(self, info: Info, languages: list[str] | None = None) -> str:
         """The instructions' Markdown as sanitised HTML."""
-        return await rendered(info, await _instructions(info, self.record))
+        return await rendered(info, await _instructions(info, self.record, languages))
 
 
 @object_type

@@ -21,6 +21,7 @@ class ProjectOptions:
 
     instructions: str | None = optional("What to map, and how.")
     task_instructions: str | None = optional("May hold `{x}`, `{y}`, `{z}` and a task's properties.")
+    language: str | None = optional("The BCP 47 tag of its own texts. A new project is in `en`.")
     imagery: str | None = optional("An editor's imagery id such as `Bing`, or a tile URL template.")
     changeset_comment: str | None = optional("What editors propose as the comment of an upload.")
     due_at: datetime | None = optional("When the work should be done. Null removes it.")

@@ -22,6 +22,7 @@ from server.api.core.markdown import html_field, rendered
 from server.api.core.paging import Connection, connection
 from server.api.core.scalars import GeoJSON
 from server.api.editors.types import ProjectLinks
+from server.api.languages.types import ProjectLanguages
 from server.api.locations.types import ProjectLocations, location_number
 from server.api.mapping.types import Action, Task
 from server.api.notifications.triggers.types import ProjectTriggers
@@ -43,6 +44,7 @@ class Project(
     ProjectTriggers,
     ProjectForums,
     ProjectLinks,
+    ProjectLanguages,
     Node,
     id_kind="Project",
 ):

@@ -9,6 +9,7 @@ from db.mapping import model
 from db.reports import statistics
 from db.reports.statistics import ContributorOrder, Hardness
 from server.api.accounts.types import User
+from server.api.accounts.work import Effort
 from server.api.core.context import Info
 from server.api.core.declare import copied, doc, field, object_type, priced
 from server.api.core.links import ProjectLink, TaskLink, load_project, load_task
@@ -39,17 +40,6 @@ class TaskStatistics:
     async def task(self, info: Info) -> TaskLink:
         """The task as it is now."""
         return await load_task(info, self.task_id)
-
-
-@object_type
-class Effort:
-    """What someone did. Undone outcomes and a manager's bulk changes earn nothing."""
-
-    mapped: int = doc("How often they finished a task or marked one unmappable.")
-    checked: int = doc("Their verdicts, good or bad.")
-    sent_back: int = doc("Bad verdicts on what they mapped.")
-    seconds_mapping: float = doc("The time in which they held a mapping lock that has ended.")
-    seconds_checking: float = doc("The same for checking. A batch counts once.")
 
 
 @object_type
@@ -96,7 +86,7 @@ class OwnStatistics:
     @priced(cost=20)
     async def total(self, info: Info) -> Effort:
         """The sum over those projects."""
-        return copied(Effort, await info.context.read(statistics.get_own_effort, self.user))
+        return copied(Effort, await info.context.get(statistics.get_efforts, self.user, self.user))
 
     @field
     async def by_project(self, info: Info, first: int = 20, after: str | None = None) -> Connection[Contribution]:

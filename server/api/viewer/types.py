@@ -12,6 +12,7 @@ from server.api.accounts.types import Token, User
 from server.api.core.context import Info
 from server.api.core.declare import doc, field, object_type, priced
 from server.api.core.paging import Connection, connection
+from server.api.languages.types import ViewerLanguage
 from server.api.mapping.types import Action, Task
 from server.api.notifications.mail.types import ViewerMail
 from server.api.notifications.triggers.types import ViewerTriggers
@@ -39,7 +40,14 @@ class SentBack:
 
 @object_type
 class Viewer(
-    ViewerTeams, ViewerReports, ViewerTriggers, ViewerMail, ViewerMessages, ViewerNotifications, ViewerSynoptic
+    ViewerLanguage,
+    ViewerTeams,
+    ViewerReports,
+    ViewerTriggers,
+    ViewerMail,
+    ViewerMessages,
+    ViewerNotifications,
+    ViewerSynoptic,
 ):
     """The signed-in user's own view."""
 
