@@ -9,6 +9,7 @@ import orjson
 from sqlalchemy import BigInteger, cast, func, select, text, update
 
 from db.access.rights import is_visible, visible_to
+from db.accounts.languages import language_of
 from db.accounts.tables import users
 from db.accounts.users import User
 from db.core.engine import AnyRow, Database, Runner, Transaction, among
@@ -17,9 +18,10 @@ from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE, Listing, cursor_kind
 from db.core.prepared import Query, prepared
 from db.core.signals import Signal, send_signal
+from db.core.speech import speech_for
 from db.core.words import say
 from db.notifications.tables import notifications
-from db.notifications.wording import Parameters, in_english
+from db.notifications.wording import Parameters, worded
 
 NOTICES_AT_ONCE = 1_000
 
@@ -59,6 +61,7 @@ class Notification:
     key: str
     parameters: Parameters
     text: str
+    """In the language of its user."""
     actor: int | None
     task: int | None
     position: int | None
@@ -87,7 +90,8 @@ _REVISE = text("""
     FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) new WHERE n.id = new.id
 """)
 _ACTOR = select(users.c.name).where(users.c.id == notifications.c.actor_id).scalar_subquery()
-_ALL = select(notifications, _ACTOR.label("actor_name")).where(~notifications.c.withdrawn)
+_LANGUAGE = language_of(notifications.c.user_id)
+_ALL = select(notifications, _ACTOR.label("actor_name"), _LANGUAGE.label("language")).where(~notifications.c.withdrawn)
 
 
 async def notify(transaction: Transaction, project: int, notices: Sequence[Notice]) -> int:
@@ -170,7 +174,7 @@ def _notification(row: AnyRow) -> Notification:
         NotificationKind(row.kind),
         row.key,
         row.parameters,
-        in_english(row.key, row.parameters, row.actor_name),
+        worded(speech_for(row.language), row.key, row.parameters, row.actor_name),
         row.actor_id,
         row.task_id,
         row.position,

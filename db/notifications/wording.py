@@ -6,6 +6,7 @@ Parameters hold task numbers and figures, and never a name or a user's text, so 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias, TypedDict
 
+from db.core.speech import Speech
 from db.mapping.kinds import KINDS, ActionKind
 from db.reports.flags.rules import FlagRule, reason_for
 
@@ -26,40 +27,77 @@ def some_tasks(numbers: Iterable[int], count: int | None = None) -> Tasks:
     return {"numbers": known[:NAMED_TASKS], "count": count or len(known)}
 
 
-def in_english(key: str, parameters: Parameters, actor: str | None) -> str:
+def worded(speech: Speech, key: str, parameters: Parameters, actor: str | None) -> str:
     """`actor` is None where the server acted."""
-    return _ENGLISH[key](actor or "The server", parameters)
+    return _SENTENCES[key](speech, actor or speech.word("the_server", "The server"), parameters)
 
 
-def _tasks(tasks: Parameters) -> str:
+def _tasks(speech: Speech, tasks: Parameters) -> str:
     words = [str(number) for number in tasks["numbers"]]
     if more := tasks["count"] - len(words):
-        words.append(f"{more:,} more")
-    return f"task {words[0]}" if len(words) == 1 else f"tasks {', '.join(words[:-1])} and {words[-1]}"
+        words.append(speech.word_counted("more_tasks", "{count:,} more", "{count:,} more", more))
+    *others, last = words
+    numbers = speech.word("numbers", "{others} and {last}", others=", ".join(others), last=last) if others else last
+    return speech.word_counted("tasks", "task {numbers}", "tasks {numbers}", tasks["count"], numbers=numbers)
 
 
-def _acted(actor: str, facts: Parameters) -> str:
-    actions = facts["actions"]
-    clauses = [KINDS[ActionKind(each["kind"])].wording.format(tasks=_tasks(each["tasks"])) for each in actions]
+def _term(speech: Speech, kind: str, value: str) -> str:
+    """The value of an enum."""
+    return speech.word(f"{kind}.{value}", value.lower())
+
+
+def _acted(speech: Speech, actor: str, facts: Parameters) -> str:
+    actions, clauses = facts["actions"], []
+    for each in actions:
+        template = KINDS[ActionKind(each["kind"])].wording
+        clauses.append(speech.word(f"acted.{each['kind']}", template, tasks=_tasks(speech, each["tasks"])))
     if mentions := facts["mentions"]:
-        already_named = mentions["count"] == 1 and [each["tasks"] for each in actions] == [mentions]
-        clauses.append("mentioned you" if already_named else f"mentioned you on {_tasks(mentions)}")
+        if mentions["count"] == 1 and [each["tasks"] for each in actions] == [mentions]:
+            clauses.append(speech.word("acted.mentioned", "mentioned you"))
+        else:
+            clauses.append(
+                speech.word("acted.mentioned_on", "mentioned you on {tasks}", tasks=_tasks(speech, mentions))
+            )
     for reached in facts["reached"]:
-        clauses.append(f"took the project to at least {reached['percent']}% {reached['measure'].lower()}")
+        values = {"percent": reached["percent"], "measure": _term(speech, "measure", reached["measure"])}
+        clauses.append(speech.word("acted.reached", "took the project to at least {percent}% {measure}", **values))
     *others, last = clauses
-    return f"{actor} {', '.join(others)}, and {last}." if others else f"{actor} {last}."
+    did = speech.word("acted.several", "{others}, and {last}", others=", ".join(others), last=last) if others else last
+    return speech.word("acted", "{actor} {did}.", actor=actor, did=did)
 
 
-def _flagged(_: str, facts: Parameters) -> str:
-    reasons = (reason_for(FlagRule(each["rule"]), each["parameters"]) for each in facts["reasons"])
-    return " ".join([f"An automatic check flagged {_tasks(facts['tasks'])}.", *reasons])
+def _flagged(speech: Speech, _: str, facts: Parameters) -> str:
+    flagged = speech.word("flagged", "An automatic check flagged {tasks}.", tasks=_tasks(speech, facts["tasks"]))
+    reasons = (reason_for(FlagRule(each["rule"]), each["parameters"], speech) for each in facts["reasons"])
+    return " ".join([flagged, *reasons])
 
 
-_ENGLISH: dict[str, Callable[[str, Parameters], str]] = {
+_SENTENCES: dict[str, Callable[[Speech, str, Parameters], str]] = {
     "acted": _acted,
     "flagged": _flagged,
-    "mentioned_in_post": lambda actor, _: f"{actor} mentioned you in a post.",
-    "asked_to_join": lambda actor, facts: f"{actor} asked to join as a {facts['role'].lower()}.",
-    "join_accepted": lambda actor, _: f"{actor} accepted your request to join.",
-    "join_declined": lambda actor, _: f"{actor} declined your request to join.",
+    "mentioned_in_post": lambda speech, actor, _: speech.word(
+        "mentioned_in_post", "{actor} mentioned you in a post.", actor=actor
+    ),
+    "called": lambda speech, actor, facts: speech.word(
+        "called",
+        "{actor} wrote to the {group} on {tasks}.",
+        actor=actor,
+        group=_term(speech, "group", facts["group"]),
+        tasks=_tasks(speech, facts["tasks"]),
+    ),
+    "called_in_post": lambda speech, actor, facts: speech.word(
+        "called_in_post",
+        "{actor} wrote to the {group} in a post.",
+        actor=actor,
+        group=_term(speech, "group", facts["group"]),
+    ),
+    "asked_to_join": lambda speech, actor, facts: speech.word(
+        "asked_to_join", "{actor} asked to join as a {role}.", actor=actor, role=_term(speech, "role", facts["role"])
+    ),
+    "join_accepted": lambda speech, actor, _: speech.word(
+        "join_accepted", "{actor} accepted your request to join.", actor=actor
+    ),
+    "join_declined": lambda speech, actor, _: speech.word(
+        "join_declined", "{actor} declined your request to join.", actor=actor
+    ),
 }

@@ -47,11 +47,12 @@ async def _due_mails(db: Database, sender: str, site: str) -> AsyncIterator[tupl
     """Each is read just before it is sent, so that a long run heeds what users change meanwhile."""
     for recipient in _shuffled(await outbox.awaiting_links(db)):
         if secret := await issue_link(db, recipient.address_id):
-            yield recipient, (), confirmation_mail(sender, recipient.address, site, secret)
+            yield recipient, (), confirmation_mail(sender, recipient.address, site, secret, recipient.language)
     for recipient in _shuffled(await outbox.awaiting_digests(db)):
         if digest := await outbox.take_digest(db, recipient):
             key = await unsubscribe_key(db, recipient.user, recipient.address)
-            yield recipient, digest.notifications, digest_mail(sender, recipient.address, site, digest, key)
+            mail = digest_mail(sender, recipient.address, site, digest, key, recipient.language)
+            yield recipient, digest.notifications, mail
 
 
 def _shuffled(recipients: list[Recipient]) -> list[Recipient]:

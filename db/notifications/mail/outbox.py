@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, text, update
 
+from db.accounts.languages import language_of
 from db.core.engine import Database, Runner, among
 from db.core.locks import share_project
 from db.mapping.tables import tasks
@@ -13,7 +14,8 @@ from db.notifications.feedback import tell_again
 from db.notifications.mail.frequencies import DEFAULT_FREQUENCY, EmailFrequency
 from db.notifications.mail.tables import mail_addresses, mail_frequencies, mail_outbox
 from db.notifications.notifications import get_notifications
-from db.projects.tables import projects
+from db.projects.projects import get_projects
+from db.projects.translations import get_translations, texts_in
 
 MAX_LINES = 50
 MAX_REFUSALS = 6
@@ -36,7 +38,10 @@ _DUE = """
     WHERE a.not_before <= now() AND {only}
     GROUP BY a.id, period HAVING min(o.queued_at) + period <= now()
 """
-_DUE_RECIPIENTS = text(f"SELECT DISTINCT id, user_id, address, refusals FROM ({_DUE.format(only='true')}) due")
+_DUE_RECIPIENTS = text(f"""
+    SELECT DISTINCT id, user_id, address, refusals, language
+    FROM ({_DUE.format(only="true")}) due LEFT JOIN user_languages USING (user_id)
+""")
 _ON_ACTIONS = text("""
     SELECT project_id, array_agg(position) FROM mail_outbox o JOIN notifications n ON n.id = o.notification_id
     WHERE address_id = :address AND n.kind IN ('VERDICT', 'FLAG') AND position IS NOT NULL GROUP BY project_id
@@ -56,6 +61,7 @@ class Recipient:
     user: int
     address: str
     refusals: int
+    language: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +82,8 @@ class Digest:
 
 async def awaiting_links(db: Runner) -> list[Recipient]:
     a = mail_addresses.c
-    query = select(a.id, a.user_id, a.address, a.refusals).where(a.link_wanted, a.not_before <= func.now())
+    query = select(a.id, a.user_id, a.address, a.refusals, language_of(a.user_id))
+    query = query.where(a.link_wanted, a.not_before <= func.now())
     return [Recipient(*row) for row in await db.rows(query)]
 
 
@@ -96,12 +103,17 @@ async def take_digest(db: Database, recipient: Recipient) -> Digest | None:
     wanted = [row.id for row in due if row.wanted]
     found = await get_notifications(db, recipient.user, wanted[:MAX_LINES])
     shown = sorted(found.values(), key=lambda notification: notification.id, reverse=True)
-    named = select(projects.c.id, projects.c.name).where(among(projects.c.id, (n.project for n in shown)))
     numbered = select(tasks.c.id, tasks.c.number).where(among(tasks.c.id, (n.task for n in shown if n.task)))
-    names = {project: name for project, name in await db.rows(named)}
+    names = await _project_names(db, [n.project for n in shown], recipient.language)
     numbers = {task: number for task, number in await db.rows(numbered)}
     lines = [Line(n.project, names[n.project], numbers.get(n.task), n.text) for n in shown if n.project in names]
     return Digest(wanted, lines) if lines else None
+
+
+async def _project_names(db: Runner, ids: Sequence[int], language: str | None) -> dict[int, str]:
+    languages = [language] if language else []
+    found, translations = await get_projects(db, ids), await get_translations(db, languages, ids)
+    return {id: texts_in(project, translations[id], languages).name for id, project in found.items()}
 
 
 async def record_sent(db: Database, recipient: Recipient, notifications: Sequence[int]) -> None:

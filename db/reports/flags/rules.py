@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from db.core.speech import ENGLISH, Speech
 from db.mapping.kinds import ActionKind
 
 
@@ -35,8 +36,8 @@ class Rule:
     check: Callable[[Facts, int], int | None]
     default: int
     """It holds for past actions too, so a release that changes it has to rebuild the flags."""
-    unit: str
-    wording: str
+    wording: tuple[str, str]
+    """For an amount of one, and for any other."""
 
 
 def fast_finish(facts: Facts, seconds: int) -> int | None:
@@ -52,16 +53,25 @@ def sent_back_often(facts: Facts, times: int) -> int | None:
 
 
 RULES = {
-    FlagRule.FAST_FINISH: Rule(fast_finish, 30, "second", "Finished after {amount} of mapping."),
-    FlagRule.FAST_APPROVAL: Rule(fast_approval, 10, "second", "Approved after {amount} of checking per task."),
-    FlagRule.SENT_BACK_OFTEN: Rule(sent_back_often, 3, "time", "Sent back {amount}."),
+    FlagRule.FAST_FINISH: Rule(
+        fast_finish, 30, ("Finished after {count:,} second of mapping.", "Finished after {count:,} seconds of mapping.")
+    ),
+    FlagRule.FAST_APPROVAL: Rule(
+        fast_approval,
+        10,
+        (
+            "Approved after {count:,} second of checking per task.",
+            "Approved after {count:,} seconds of checking per task.",
+        ),
+    ),
+    FlagRule.SENT_BACK_OFTEN: Rule(sent_back_often, 3, ("Sent back {count:,} time.", "Sent back {count:,} times.")),
 }
 
 
-def reason_for(name: FlagRule, parameters: Mapping[str, int]) -> str:
-    rule, amount = RULES[name], parameters["amount"]
-    found = rule.wording.format(amount=f"{amount:,} {rule.unit}{'' if amount == 1 else 's'}")
-    return f"{found} The threshold is {parameters['threshold']:,}."
+def reason_for(name: FlagRule, parameters: Mapping[str, int], speech: Speech = ENGLISH) -> str:
+    found = speech.word_counted(f"flagged.{name}", *RULES[name].wording, parameters["amount"])
+    threshold = parameters["threshold"]
+    return speech.word("flagged.reason", "{found} The threshold is {threshold:,}.", found=found, threshold=threshold)
 
 
 def _seconds_under(threshold: int, facts: Facts) -> int | None:

@@ -27,7 +27,7 @@ class Notification(Node, id_kind="Notification"):
     record: strawberry.Private[notifications.Notification]
     kind: NotificationKind = doc("What it is about.")
     at: datetime = doc("When it was made.")
-    text: str = doc("One sentence, as plain text.")
+    text: str = doc("One sentence, as plain text, in the viewer's language if the server has it.")
     key: str = doc("Names the sentence, for wording it in another language.")
     parameters: JSON = doc("The facts that the sentence holds, but for the name of whoever acted.")
     read: bool = doc("Whether the viewer has marked it read.")

@@ -101,7 +101,7 @@ def send():
                 given = {"host": "127.0.0.1", "port": ports[port], "security": "plain", "ca_file": folder / "ca.pem"}
                 settings = SmtpSettings(sender="maps@example.net", **given | changes)
                 async with mail_server(settings, site) as server:
-                    await server.send(address, confirmation_mail(settings.sender, address, site, "secret"))
+                    await server.send(address, confirmation_mail(settings.sender, address, site, "secret", None))
                     return server.client.local_hostname
 
             yield send

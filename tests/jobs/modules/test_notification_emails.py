@@ -14,12 +14,14 @@ from aiosmtpd.smtp import SMTP, AuthResult
 from sqlalchemy import text
 
 from db import ensure_user
+from db.accounts.languages import set_user_language
 from db.core.errors import SetupError
 from db.notifications import wording
 from db.notifications.mail import addresses
 from db.notifications.mail.frequencies import set_frequency
 from db.notifications.mail.outbox import MAX_LINES, MAX_REFUSALS
 from db.notifications.notifications import Notice, mark_notifications, notify
+from db.projects.translations import Texts, set_translation
 from jobs.runner import Jobs
 from jobs.settings import JobSettings
 from server.settings import load_settings
@@ -152,10 +154,10 @@ def link(mail):
 def _verbatim_wording(monkeypatch):
     """Lets a test choose a notification's words, to know it again in a mail."""
 
-    def verbatim(actor, facts):
+    def verbatim(speech, actor, facts):
         return facts["text"] if actor == "The server" else f"{actor} {facts['text']}"
 
-    monkeypatch.setitem(wording._ENGLISH, "verbatim", verbatim)
+    monkeypatch.setitem(wording._SENTENCES, "verbatim", verbatim)
 
 
 @pytest.fixture
@@ -439,3 +441,24 @@ def test_settings(monkeypatch):
     monkeypatch.setenv("MAPLEDGER_SMTP__HELO_NAME", "box")
     with pytest.raises(SetupError, match="a full domain name"):
         load_settings()
+
+
+async def test_mail_is_written_in_the_users_language(scene):
+    database = scene.database
+    admin, ann, bob = await ensure_user(database, "admin", admin=True), *[await scene.subscriber(n) for n in ("a", "b")]
+    await set_translation(database, admin, scene.project, "pt", Texts(name="Cheia <b>"))
+    for user, language in ((ann, "pt-BR"), (bob, "sw")):
+        await set_user_language(database, user, language)
+        async with database.transaction() as transaction:
+            notice = Notice(user.id, "JOIN_ANSWER", "answer", "join_accepted", {}, admin.id)
+            await notify(transaction, scene.project, [notice])
+    portuguese, english = sorted(await scene.sent(), key=lambda mail: mail["To"])
+    assert [portuguese["Subject"], portuguese["Content-Language"]] == ["1 nova notificação no Mapledger", "pt"]
+    assert "Cheia <b>" in body(portuguese) and "Cheia &lt;b&gt;" in body(portuguese, "html")
+    assert "admin aceitou o seu pedido de participação." in body(portuguese)
+    assert "admin accepted your request to join." in body(english) and "Cheia" not in body(english)
+
+    await addresses.set_address(database, ann, "new@example.org", can_send=True)
+    (confirmation,) = await scene.sent()
+    assert confirmation["Subject"] == "Confirme o seu endereço no Mapledger"
+    assert "24 horas" in body(confirmation)
