@@ -20,6 +20,7 @@ from tests.bench import (
     stalls,
     subscribers,
     synoptic,
+    teams,
     wide,
     work_queue,
 )
@@ -43,6 +44,7 @@ BENCHMARKS = {
     "memory": memory.run,
     "queue": work_queue.run,
     "synoptic": synoptic.run,
+    "teams": teams.run,
     "stalls": stalls.run,
     "background": background.run,
     "wide": wide.run,

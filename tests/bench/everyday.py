@@ -9,6 +9,10 @@ from statistics import median
 
 from sqlalchemy import text
 
+from db.access.rights import Role
+from db.organisations.organisations import create_organisation
+from db.organisations.team_members import add_team_member
+from db.organisations.teams import create_team, set_team_role
 from tests.bench.figures import Figure, for_comparison
 from tests.bench.harness import in_turns, serving
 from tests.bench.plain_http import plain_connection
@@ -16,6 +20,8 @@ from tests.bench.projects import ACCEPTED, MAPPED, large_project, work_on
 from tests.support.world import new_project, new_users, run_jobs
 
 READERS, WRITERS = 4, 32
+TEAMS = 20
+"""That each reader is in."""
 UNIT = "`{ __typename }`, the unit"
 
 _ACTION = "kind at text by { name }"
@@ -126,6 +132,12 @@ async def _fill(database, site, readers, projects, tasks):
                 ON CONFLICT DO NOTHING"""),
         project=project,
     )
+    organisation = (await create_organisation(database, admin.user, "Aid")).id
+    for number in range(TEAMS):
+        team = await create_team(database, admin.user, organisation, f"Team {number}")
+        for reader in readers:
+            await add_team_member(database, admin.user, team, reader.user.id)
+        await set_team_role(database, admin.user, project - number % projects, team, Role.MAPPER)
     await run_jobs(database)
     await database.run(text("VACUUM ANALYZE"))
     return project, worked

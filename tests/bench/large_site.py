@@ -19,6 +19,7 @@ class Size:
 
     projects: int
     users: int
+    teams: int
     locations: int
     tasks: int
     members: int
@@ -27,8 +28,10 @@ class Size:
     """How many messages the admin has, and how many notifications."""
 
 
-SMALL = Size(projects=40, users=100, locations=30, tasks=300, members=40, posts=30, inbox=30)
-LARGE = Size(projects=2_000, users=50_000, locations=1_000, tasks=100_000, members=10_000, posts=10_000, inbox=2_000)
+SMALL = Size(projects=40, users=100, teams=20, locations=30, tasks=300, members=40, posts=30, inbox=30)
+LARGE = Size(
+    projects=2_000, users=50_000, teams=500, locations=1_000, tasks=100_000, members=10_000, posts=10_000, inbox=2_000
+)
 COLUMNS = 100
 
 # Everything else lies in rows of 100, at half a degree's distance. The first 20 projects lie in location 1.
@@ -56,6 +59,22 @@ _SURROUNDINGS = """
     SELECT 1, id, 'MAPPER' FROM crowd WHERE n < :members
     UNION ALL SELECT 2 + n % (:projects - 1), id, 'MAPPER' FROM crowd
     UNION ALL SELECT project, viewer, 'MANAGER' FROM generate_series(2, 20) project, generate_series(1, 2) viewer
+"""
+# Everyone is in one team, and the member is in 20. Each team has a role in two projects, and a fifth are private.
+_TEAMS = """
+    INSERT INTO organisations (slug, name) SELECT 'group-' || n, 'Group ' || n FROM generate_series(1, :teams / 10) n;
+    UPDATE projects SET organisation_id = (SELECT max(id) FROM organisations) - id % (:teams / 10) WHERE id > 1;
+    INSERT INTO teams (organisation_id, name, joining, private)
+    SELECT (SELECT max(id) FROM organisations) - n / 10, 'Team ' || n, 'OPEN', n % 5 = 0
+    FROM generate_series(0, :teams - 1) n;
+    INSERT INTO team_members (team_id, user_id, status)
+    SELECT (SELECT max(id) FROM teams) - n % :teams, id, 'MEMBER' FROM crowd
+    UNION ALL SELECT (SELECT max(id) FROM teams) - n, 2, 'MEMBER' FROM generate_series(0, 19) n;
+    INSERT INTO team_roles (project_id, team_id, role)
+    SELECT :projects - n % (:projects - 1), (SELECT max(id) FROM teams) - n % :teams, 'CHECKER'
+    FROM generate_series(0, 2 * :teams - 1) n ON CONFLICT DO NOTHING;
+    ANALYZE team_members, team_roles, members, projects;
+    SELECT give_roles(ARRAY(SELECT id FROM projects), NULL)
 """
 # Of ten tasks, seven go through all twelve steps, two through the first eight, and one is untouched. Members take
 # turns at them over four years, and the log's first actions move back to before that.
@@ -110,6 +129,7 @@ async def build_site(database, size):
     async with database.transaction() as transaction:
         queued = await transaction.value(text("SELECT max(id) FROM work_queue"))
         await _run(transaction, _SURROUNDINGS, size)
+        await _run(transaction, _TEAMS, size)
         await transaction.run(text("DELETE FROM work_queue WHERE id > :queued"), queued=queued)
         members = await transaction.values(text("SELECT user_id FROM members WHERE project_id = 1"))
         await counts.fill_rows(transaction, 1, members)
