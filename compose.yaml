@@ -22,6 +22,7 @@ services:
       MAPLEDGER_SMTP__USERNAME:
       MAPLEDGER_SMTP__PASSWORD:
       MAPLEDGER_SMTP__CA_FILE:
+      MAPLEDGER_SMTP__HELO_NAME:
     depends_on:
       database:
         condition: service_healthy

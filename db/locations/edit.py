@@ -39,6 +39,8 @@ async def load_locations(db: Database, admin: User, area: Area, name_property: s
     require_admin(admin)
     kind = _label(kind, "kind")
     checked_text(name_property, "name_property", MAX_NAME, required=True)
+    if area.stacked:
+        raise invalid_area(area.stacked)
     if len(area.shapes) > MAX_LOADED:
         raise oversized_area(
             say(

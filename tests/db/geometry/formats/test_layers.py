@@ -1,8 +1,10 @@
 import pytest
 import shapely
 
+from db import ensure_user
 from db.core.errors import Refusal
 from db.geometry.tasks.layout import Layout, plan_tasks
+from db.locations.edit import load_locations
 from tests.support.area_files import OTHER, SQUARE, assert_covers, read, shapefile, write, zipped
 
 WARDS = [shapely.box(30, 1, 30.005, 1.01), shapely.box(30.005, 1, 30.01, 1.01)]
@@ -24,6 +26,16 @@ async def test_stacked_levels_need_a_choice_only_where_it_changes_the_tasks(tmp_
         assert task_count(await read(download, name)) == 2
     with pytest.raises(Refusal, match=r"no layer 'adm2'. It has 'levels/adm0.shp', 'levels/adm1.shp'"):
         await read(download, "adm2")
+
+
+async def test_stacked_levels_are_not_loaded_as_locations_of_one_kind(database, tmp_path):
+    write(path := tmp_path / "a.gpkg", [SQUARE], layer="country", columns={"name": ["Whole"]})
+    write(path, WARDS, layer="wards", columns={"name": ["West", "East"]})
+    admin = await ensure_user(database, "admin", admin=True)
+    with pytest.raises(Refusal, match=r"'country' \(1\), 'wards' \(2\)"):
+        await load_locations(database, admin, await read(path.read_bytes()), "name", "ward")
+    loaded = await load_locations(database, admin, await read(path.read_bytes(), "wards"), "name", "ward")
+    assert [location.name for location in loaded] == ["West", "East"]
 
 
 async def test_a_layer_within_another_needs_a_choice_for_any_layout(tmp_path):
