@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
+from enum import StrEnum
 
 import nh3
 import regex
@@ -10,6 +11,14 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 MAX_MENTIONS = 20
+
+
+class Group(StrEnum):
+    """What a text can call, as in `#managers`. `may_call_group` in db/talk/rights.sql looks for the same words."""
+
+    MANAGERS = "MANAGERS"
+    CHECKERS = "CHECKERS"
+    CONTRIBUTORS = "CONTRIBUTORS"
 
 
 def _images_as_links(spans: list[Token]) -> Iterator[Token]:
@@ -65,6 +74,15 @@ _NAME_END = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1 | regex.WORD,
 )
+_CALL = regex.compile(
+    r"""
+    (?<![[\w\#/&]--[\p{Line_Break=ID}\p{Line_Break=CJ}\p{Line_Break=SA}]]) \# (\L<groups>)
+    # Not the start of a longer hashtag.
+    (?![\w--[\p{Line_Break=ID}\p{Line_Break=CJ}\p{Line_Break=SA}]] | [-./]\w)
+    """,
+    regex.VERBOSE | regex.VERSION1 | regex.IGNORECASE,
+    groups=[group.value for group in Group],
+)
 
 
 def to_html(text: str) -> str:
@@ -96,3 +114,16 @@ def mentioned_names(text: str) -> list[tuple[str, ...]]:
         if len(mentions) == MAX_MENTIONS:
             break
     return list(mentions)
+
+
+def called_groups(text: str) -> list[Group]:
+    """Those that it calls outside code and links."""
+    if not any(f"#{group.lower()}" in text.lower() for group in Group):
+        return []
+    prose, links = [], 0
+    for span in (child for block in _WITHOUT_TABLES.parse(text) for child in block.children or ()):
+        links += (span.type == "link_open") - (span.type == "link_close")
+        if span.type == "text" and not links:
+            prose.append(span.content)
+    called = {word.upper() for word in _CALL.findall("\n".join(prose))}
+    return [group for group in Group if group in called]

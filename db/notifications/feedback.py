@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import groupby
 from typing import TypeAlias
 
 from sqlalchemy import text
 
 from db.core.engine import AnyRow, Database, Runner, Transaction
+from db.core.markdown import Group
 from db.core.prepared import array_text
 from db.core.task_ids import task_id
 from db.mapping.kinds import ActionKind, Trait, has
+from db.notifications.calls import call_group
 from db.notifications.following import sweep_batches, sweep_texts
-from db.notifications.mentions import people_named
+from db.notifications.mentions import Named, people_named
 from db.notifications.notifications import Notice, NotificationKind, notify, revise
 from db.notifications.wording import some_tasks
 from db.reports.flags import raising
@@ -35,8 +38,8 @@ _UNDONE = text("""
       AND undoes IS NOT NULL
 """)
 
-_Named: TypeAlias = Mapping[str, set[int]]
-"""The users that each text names."""
+_Named: TypeAlias = Mapping[str, Named]
+"""Whom each text names."""
 
 
 async def tell_of_actions(db: Database) -> int:
@@ -65,13 +68,35 @@ async def tell_again(transaction: Transaction, project: int, positions: Iterable
 
 async def _named_in(db: Runner, texts: Iterable[str]) -> _Named:
     numbered = dict(enumerate(texts))
-    return {numbered[number]: users for number, users in (await people_named(db, numbered)).items()}
+    return {numbered[number]: named for number, named in (await people_named(db, numbered)).items()}
 
 
 async def _tell_of_actions(parsed: _Named, transaction: Transaction, stretch: Stretch) -> int:
     await tell_again(transaction, stretch.project, await transaction.values(_UNDONE, **asdict(stretch)))
-    notices = await _notices_of_actions(transaction, stretch.project, stretch.positions, parsed)
-    return await notify(transaction, stretch.project, notices)
+    actions, named = await _read_actions(transaction, stretch.project, stretch.positions, parsed)
+    notices = _notices_for_each_person(stretch.project, actions, named)
+    count = await notify(transaction, stretch.project, notices)
+    return count + await _call_groups(transaction, stretch.project, actions, named)
+
+
+async def _call_groups(
+    transaction: Transaction, project: int, actions: Sequence[AnyRow], named: Mapping[int, Named]
+) -> int:
+    """A batch tells each person once, so a call leaves out those who are told of it as mappers or by name."""
+    count = 0
+    for (_, caller), each in groupby(actions, lambda action: (action.at, action.actor_id)):
+        batch = list(each)
+        texts = [(action, named[action.position]) for action in batch if action.position in named]
+        told = {action.mapper_id for action in batch}.union(*(names.users for _, names in texts))
+        for group in Group:
+            if calls := [action for action, names in texts if group in names.groups]:
+                facts = {"tasks": some_tasks(action.task_number for action in calls)}
+                where = (task_id(project, calls[0].task_number), calls[0].position)
+                notice = Notice(
+                    caller, NotificationKind.MENTION, f"call {batch[0].position}", "called", facts, caller, *where
+                )
+                count += await call_group(transaction, project, group, notice, told)
+    return count
 
 
 async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
@@ -79,14 +104,22 @@ async def _tell_of_flags(transaction: Transaction, stretch: Stretch) -> int:
     return await notify(transaction, stretch.project, notices)
 
 
-async def _notices_of_actions(
-    transaction: Transaction, project: int, positions: Iterable[int], parsed: _Named | None = None
-) -> list[Notice]:
+async def _notices_of_actions(transaction: Transaction, project: int, positions: Iterable[int]) -> list[Notice]:
+    return _notices_for_each_person(project, *await _read_actions(transaction, project, positions, {}))
+
+
+async def _read_actions(
+    transaction: Transaction, project: int, positions: Iterable[int], parsed: _Named
+) -> tuple[Sequence[AnyRow], dict[int, Named]]:
+    """With whom their texts name, by position."""
     actions = await transaction.rows(_ACTIONS, project=project, positions=array_text(positions))
     texts = {action.position: action.text for action in actions if action.text}
-    known = dict(parsed or {})
-    known |= await _named_in(transaction, set(texts.values()) - known.keys())
-    named = {position: known[words] for position, words in texts.items()}
+    known = {**parsed, **await _named_in(transaction, set(texts.values()) - parsed.keys())}
+    return actions, {position: known[words] for position, words in texts.items()}
+
+
+def _notices_for_each_person(project: int, actions: Sequence[AnyRow], texts: Mapping[int, Named]) -> list[Notice]:
+    named = {position: names.users for position, names in texts.items()}
     batches = defaultdict(list)
     for action in actions:
         for user in {action.mapper_id, *named.get(action.position, ())} - {None}:

@@ -13,7 +13,7 @@ RETURNS TABLE (
     FROM unnest(positions) wanted JOIN actions a ON a.project_id = project AND a.position = wanted
     LEFT JOIN LATERAL (
         SELECT text FROM action_texts
-        WHERE project_id = project AND position = a.position AND strpos(text, '@') > 0 LIMIT 1
+        WHERE project_id = project AND position = a.position AND may_name_someone(text) LIMIT 1
     ) t ON true
     WHERE a.kind <> 'SET_STATE' AND (is_told(a.kind) OR t.text IS NOT NULL)
 $$;
@@ -50,6 +50,7 @@ LANGUAGE sql STABLE {{BY_INDEX}} AS $$
         ), (SELECT position FROM project_totals WHERE project_id = project)) AS last OFFSET 0
     ) batch, LATERAL (
         SELECT * FROM notifications
-        WHERE project_id = project AND position BETWEEN first AND last AND kind <> 'TRIGGER' OFFSET 0
+        WHERE project_id = project AND position BETWEEN first AND last AND kind <> 'TRIGGER' AND key <> 'called'
+        OFFSET 0
     ) n
 $$;

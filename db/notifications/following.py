@@ -29,9 +29,10 @@ _END_AFTER = text(f"""
 """)
 _ENOUGH_MENTIONS = text("""
     SELECT position FROM (
-        SELECT position, sum(length(text) - length(replace(text, '@', ''))) OVER (ORDER BY position) AS mentions
+        SELECT position, may_call_group(text) AS calls,
+               sum(length(text) - length(replace(text, '@', ''))) OVER (ORDER BY position) AS mentions
         FROM action_texts WHERE project_id = :project AND position > :after AND position <= :through
-    ) so_far WHERE mentions >= :most ORDER BY position LIMIT 1
+    ) so_far WHERE mentions >= :most OR calls ORDER BY position LIMIT 1
 """)
 
 
@@ -47,7 +48,7 @@ async def sweep_batches(db: Database, name: str, handle: Sweeper, leader: str | 
 
 
 async def sweep_texts(db: Database, name: str, prepare: Callable[[Stretch], Awaitable[Sweeper]]) -> int:
-    """Like `sweep_batches`, but a stretch also ends after so many mentions, since each may make a notification.
+    """Like `sweep_batches`, but a stretch also ends after a call to a group or so many mentions, to bound its work.
 
     `prepare` does the slow work on a stretch before the project is locked, and gives what then handles it.
     """

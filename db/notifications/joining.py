@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, update
 
-from db.accounts.tables import users
-from db.core.engine import AnyRow, Database, Runner, Transaction
+from db.core.engine import AnyRow, Database, Transaction
 from db.core.locks import hold_counts
 from db.notifications.notifications import Notice, NotificationKind, notify, revise
 from db.notifications.tables import notifications
 from db.projects.joining import JoinStatus
-from db.projects.members import managers_of
 from db.projects.tables import join_requests
+from db.talk.groups import answering_for
 from db.work.sweeps import for_each_project
 
 _UNANNOUNCED = join_requests.c.announced.is_distinct_from(join_requests.c.status)
@@ -25,7 +24,7 @@ async def tell_of_join_requests(db: Database) -> int:
             rows = await transaction.rows(announce.values(announced=join_requests.c.status).returning(join_requests))
             await _withdraw(transaction, project, [row for row in rows if _is_void(row)])
             rows = [row for row in rows if not _is_void(row)]
-            managers = await _managers(transaction, project)
+            managers = await answering_for(transaction, project)
             notices = [notice for row in sorted(rows, key=lambda row: row.id) for notice in _notices(row, managers)]
             return await notify(transaction, project, notices)
 
@@ -46,12 +45,6 @@ async def _withdraw(transaction: Transaction, project: int, requests: Sequence[A
 
 def _source(request: AnyRow) -> str:
     return f"request {request.id}"
-
-
-async def _managers(db: Runner, project: int) -> list[int]:
-    """Where none is left, only an admin can answer."""
-    appointed = select(users.c.id).where(users.c.id.in_(managers_of(project)), ~users.c.blocked)
-    return await db.values(appointed) or await db.values(select(users.c.id).where(users.c.is_admin))
 
 
 def _notices(request: AnyRow, managers: Sequence[int]) -> list[Notice]:

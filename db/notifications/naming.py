@@ -10,10 +10,10 @@ def main() -> None:
     # Skips db/__init__.py, which takes a second to import the whole database interface.
     package = sys.modules["db"] = ModuleType("db")
     package.__path__ = [str(Path(__file__).parents[1])]
-    from db.core.markdown import mentioned_names
+    from db.core.markdown import called_groups, mentioned_names
 
     for text in json.load(sys.stdin.buffer):
-        print(json.dumps(mentioned_names(text)))
+        print(json.dumps([mentioned_names(text), called_groups(text)]))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Telling people what concerns them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -16,7 +16,7 @@ from db.core.engine import AnyRow, Database, Runner, Transaction, among
 from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.paging import MAX_PAGE, Listing, cursor_kind
-from db.core.prepared import Query, prepared
+from db.core.prepared import Query, array_text, prepared
 from db.core.signals import Signal, send_signal
 from db.core.speech import speech_for
 from db.core.words import say
@@ -70,18 +70,20 @@ class Notification:
     read: bool
 
 
-_NOTIFY = text("""
+_INSERT = """
     INSERT INTO notifications (
         project_id, user_id, kind, source, key, parameters, actor_id, task_id, position, post_id
     )
-    SELECT :project, user_id, kind, source, key, parameters, actor_id, task_id, position, post_id
-    FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) n
-    WHERE user_id IS DISTINCT FROM actor_id
+    SELECT :project, reader, kind, source, key, parameters, actor_id, task_id, position, post_id
+    FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) n, LATERAL (SELECT {}) readers (reader)
+    WHERE reader IS DISTINCT FROM actor_id
       AND (position <= (SELECT imported_through FROM projects WHERE id = :project)) IS NOT TRUE
-      AND (SELECT may_take_part FROM project_access(n.user_id) WHERE project_id = :project)
-      AND (post_id IS NULL OR may_see_post(user_id, post_id))
+      AND (SELECT may_take_part FROM project_access(reader) WHERE project_id = :project)
+      AND (post_id IS NULL OR may_see_post(reader, post_id))
     ON CONFLICT DO NOTHING
-""")
+"""
+_NOTIFY = text(_INSERT.format("n.user_id"))
+_NOTIFY_EACH = text(_INSERT.format("unnest(CAST(:users AS integer[]))"))
 _REVISE = text("""
     UPDATE notifications n SET withdrawn = new.kind IS NULL, (kind, parameters, task_id, position) = (
         coalesce(new.kind, n.kind), coalesce(new.parameters, n.parameters), coalesce(new.task_id, n.task_id),
@@ -105,6 +107,14 @@ async def notify(transaction: Transaction, project: int, notices: Sequence[Notic
         page = orjson.dumps(notices[start : start + NOTICES_AT_ONCE]).decode()
         count += await transaction.run(_NOTIFY, project=project, notices=page)
     return count
+
+
+async def notify_each(transaction: Transaction, project: int, notice: Notice, readers: Iterable[int]) -> int:
+    """Like `notify`, with the same notice for each reader in place of its own user. The database makes the copies."""
+    await hold_counts(transaction, [project])
+    await send_signal(transaction, Signal.COUNTS, project)
+    notices = orjson.dumps([notice]).decode()
+    return await transaction.run(_NOTIFY_EACH, project=project, notices=notices, users=array_text(readers))
 
 
 async def revise(transaction: Transaction, project: int, changes: Mapping[int, Notice | None]) -> None:

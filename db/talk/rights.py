@@ -7,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Integer, TableValuedAlias, cast, func, select
 
-from db.access.rights import Rights, require_rights, rights_from
+from db.access.rights import Rights, no_such_project, rights_from
 from db.accounts.users import User
 from db.core.engine import Database, Runner, Transaction
 from db.core.errors import ErrorCode, Refusal
@@ -15,10 +15,13 @@ from db.core.locks import hold_counts
 from db.core.signals import Signal, send_signal
 from db.core.words import say
 
+OUTSIDER = "OUTSIDER"
+"""The audience of those who see a project, and are neither its members nor admins."""
+
 
 @dataclass(frozen=True, slots=True)
 class TalkRights(Rights):
-    """The rights of a member, or of an admin, with what decides which messages and topics are open to them."""
+    """Someone's rights in a project, with what decides which messages and topics are open to them."""
 
     audience: str
     messages: bool
@@ -26,7 +29,7 @@ class TalkRights(Rights):
 
 
 def talk_rights(viewer: int | ColumnElement[int] | None) -> TableValuedAlias:
-    """A table of the viewer's TalkRights in each project where they have one. It builds on the one access rule."""
+    """A table of the viewer's TalkRights in each project that exists for them. It builds on the one access rule."""
     return func.talk_access(cast(viewer, Integer)).table_valued(
         "project_id", *(field.name for field in fields(TalkRights))
     )
@@ -36,15 +39,13 @@ async def require_talk_rights(db: Runner, user: User, project: int, tool: Litera
     mine = talk_rights(user.id)
     row = await db.row(select(mine).where(mine.c.project_id == project))
     if row is None:
-        await require_rights(db, user.id, project)
-        cause = say("tool_for_members_only", "The project's {tool} are for its members.", tool=tool)
-        raise Refusal(ErrorCode.FORBIDDEN, cause)
+        raise no_such_project()
+    rights = rights_from(row._asdict())
+    rights.require_taking_part()
     if not getattr(row, tool):
         cause = say("tool_turned_off", "The project has its {tool} turned off.", tool=tool)
         raise Refusal(ErrorCode.WRONG_STATE, cause, "project")
-    return TalkRights(
-        **asdict(rights_from(row._asdict())), audience=row.audience, messages=row.messages, forums=row.forums
-    )
+    return TalkRights(**asdict(rights), audience=row.audience, messages=row.messages, forums=row.forums)
 
 
 @asynccontextmanager

@@ -92,7 +92,7 @@ async def _first_work(db: Database, scene: Scene) -> None:
 
 async def _talk(db: Database, scene: Scene, other_project: int) -> None:
     admin, (first, second, *_), checker = scene.admin, scene.mappers, scene.checkers[0]
-    forum = await create_forum(db, admin, scene.project, {"title": "Questions"})
+    forum = await create_forum(db, admin, scene.project, {"title": "Questions", "public": True})
     topic = await create_topic(db, first, forum.id, "Flooded roads")
     question = await create_post(db, first, topic.id, "Should I trace a road that is under water in the imagery?")
     await create_post(db, checker, topic.id, "Yes, if you can follow its course.", reply_to=question.id)
@@ -102,4 +102,4 @@ async def _talk(db: Database, scene: Scene, other_project: int) -> None:
         (scene.project, first, "Clouds in the north", "Is there newer imagery for the northern edge?"),
         (other_project, second, "Ready to start", "I can begin here once Beira is mapped."),
     ]:
-        await send_message(db, sender, project, subject, body, to=[admin.id])
+        await send_message(db, sender, project, subject, body, to_managers=True)

@@ -1,7 +1,7 @@
 """Messages, forums and what is new, in plain sets: no totals, no clock and no ranges."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass
@@ -18,6 +18,7 @@ class Board:
     roles: list | None = None
     locked: bool = False
     moderated: bool = False
+    public: bool = False
 
 
 @dataclass
@@ -35,6 +36,12 @@ class Message:
     to: list
     to_roles: list
     to_all: bool
+    to_managers: bool = False
+    follows_help: bool = False
+
+    @property
+    def is_help(self):
+        return self.to_managers or self.follows_help
 
 
 @dataclass
@@ -72,8 +79,18 @@ class Model:
     def manages(self, user, project):
         return self.has_voice(user, project) and (user in self.admins or self.members[user, project].role == "MANAGER")
 
-    def may_use(self, user, project, tool):
-        return self.has_voice(user, project) and (project, tool) not in self.tools_off
+    def may_have(self, user, project, is_help):
+        return self.has_voice(user, project) or (is_help and self.takes_part(user, project))
+
+    def answering_for(self, project):
+        managers = {user for (user, where), m in self.members.items() if where == project and m.role == "MANAGER"}
+        return managers - self.blocked or self.admins
+
+    def called_by(self, caller, project, group):
+        if group == "managers":
+            return self.answering_for(project) - {caller}
+        checkers = {user for (user, where), m in self.members.items() if where == project and m.role == "CHECKER"}
+        return checkers - {caller} if self.manages(caller, project) else set()
 
     def join(self, user, project, role):
         standing = {id for id, post in self.posts.items() if post.status == "APPROVED"}
@@ -83,8 +100,10 @@ class Model:
         return [board] if board.forum is None else [board, self.forums[board.forum]]
 
     def sees(self, user, board):
-        if not self.may_use(user, board.project, "forums"):
+        if (board.project, "forums") in self.tools_off:
             return False
+        if not self.has_voice(user, board.project):
+            return self.layers(board)[-1].public and board.roles is None
         return self.manages(user, board.project) or all(
             layer.roles is None or self.members[user, board.project].role in layer.roles for layer in self.layers(board)
         )
@@ -92,16 +111,22 @@ class Model:
     def sees_post(self, user, id):
         post = self.posts[id]
         topic = self.topics[post.topic]
-        shows = post.status == "APPROVED" or post.author == user or self.manages(user, topic.project)
+        own = post.author == user and self.takes_part(user, topic.project)
+        shows = post.status == "APPROVED" or own or self.manages(user, topic.project)
         return shows and self.sees(user, topic)
 
     def may_delete(self, id, user):
         post = self.posts[id]
-        return self.sees_post(user, id) and (user == post.author or self.manages(user, self.topics[post.topic].project))
+        topic = self.topics[post.topic]
+        may = user == post.author or self.manages(user, topic.project)
+        return may and self.sees_post(user, id) and self.may_act_in(user, topic)
+
+    def may_act_in(self, user, board):
+        return self.sees(user, board) and self.takes_part(user, board.project)
 
     def may_write(self, user, board):
         locked = any(layer.locked for layer in self.layers(board))
-        return self.sees(user, board) and (not locked or self.manages(user, board.project))
+        return self.may_act_in(user, board) and (not locked or self.manages(user, board.project))
 
     def needs_approval(self, user, board):
         return any(layer.moderated for layer in self.layers(board)) and not self.manages(user, board.project)
@@ -123,17 +148,29 @@ class Model:
         """None are reached when it is refused."""
         project, sender = message.project, message.sender
         if (
-            not self.may_use(sender, project, "messages")
+            (project, "messages") in self.tools_off
+            or not self.may_have(sender, project, message.follows_help or (message.to_managers and not message.to))
             or ((message.to_roles or message.to_all) and not self.manages(sender, project))
-            or not all(self.has_voice(user, project) for user in message.to)
+            or not all(self.may_have(user, project, message.follows_help) for user in message.to)
         ):
             return set()
-        return set(message.to) | {
+        managers = self.answering_for(project) - self.blocked - {sender} if message.to_managers else set()
+        return {*message.to, *managers} | {
             user
             for (user, where), membership in self.members.items()
             if where == project and user != sender and self.is_member(user, project)
             if message.to_all or membership.role in message.to_roles
         }
+
+    def reply(self, user, id, to_all):
+        old = self.messages[id]
+        new = replace(old, sender=user, follows_help=old.is_help)
+        if to_all:
+            others = {old.sender, *old.to} - {user}
+            return replace(new, to=[other for other in others if self.may_have(other, old.project, old.is_help)])
+        return (
+            new if old.sender == user else replace(new, to=[old.sender], to_roles=[], to_all=False, to_managers=False)
+        )
 
     def deliver(self, id, message):
         self.messages[id] = message
@@ -142,11 +179,18 @@ class Model:
             self.copies[user][id] = Copy(received=True, unread=True)
 
     def has_message(self, user, id):
-        return id in self.copies[user] and self.may_use(user, self.messages[id].project, "messages")
+        if id not in self.copies[user]:
+            return False
+        message = self.messages[id]
+        turned_on = (message.project, "messages") not in self.tools_off
+        return turned_on and self.may_have(user, message.project, message.is_help)
 
     def may_be_told(self, user, project, post):
+        return self.takes_part(user, project) and self.still_shows(user, post)
+
+    def still_shows(self, user, post):
         if post is None:
-            return self.takes_part(user, project)
+            return True
         return self.posts[post].status == "APPROVED" and self.sees_post(user, post)
 
     def unread_messages(self, user, project):
@@ -172,7 +216,7 @@ class Model:
 
     def shown_notifications(self, user):
         own = (n for n in self.notifications.values() if n.user == user)
-        return [n for n in own if n.post is None or self.may_be_told(user, n.project, n.post)]
+        return [n for n in own if self.still_shows(user, n.post)]
 
     def summary(self, user):
         return {

@@ -1,14 +1,17 @@
--- Who sees which posts, and which of them are new to whom. An audience is the members who have one role.
+-- Who sees which posts, and which of them are new to whom. An audience is the members who have one role, or outsiders.
 
 CREATE OR REPLACE FUNCTION admits(roles text[], audience text) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN roles IS NULL OR audience = 'MANAGER' OR audience = ANY (roles);
+
+CREATE OR REPLACE FUNCTION forum_admits(is_public boolean, roles text[], audience text) RETURNS boolean
+LANGUAGE sql IMMUTABLE RETURN (is_public OR audience <> 'OUTSIDER') AND admits(roles, audience);
 
 -- Joining on the project too lets the planner go from a topic straight to one membership.
 CREATE OR REPLACE VIEW topic_audiences AS
 SELECT f.project_id, t.forum_id, t.id AS topic_id, audience
 FROM topics t JOIN forums f ON f.id = t.forum_id AND f.project_id = t.project_id,
-     (VALUES ('MEMBER'), ('MAPPER'), ('CHECKER'), ('MANAGER')) known (audience)
-WHERE admits(f.roles, audience) AND admits(t.roles, audience);
+     (VALUES ('OUTSIDER'), ('MEMBER'), ('MAPPER'), ('CHECKER'), ('MANAGER')) known (audience)
+WHERE forum_admits(f.public, f.roles, audience) AND admits(t.roles, audience);
 
 -- Each approved post, once for each audience that sees it.
 CREATE OR REPLACE VIEW shown_posts AS

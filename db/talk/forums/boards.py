@@ -28,6 +28,7 @@ class BoardSettings(TypedDict, total=False):
     roles: Sequence[Role] | None
     locked: bool
     moderated: bool
+    public: bool
 
 
 @asynccontextmanager
@@ -52,7 +53,7 @@ async def create_forum(db: Database, manager: User, project: int, settings: Boar
         rights.require_manager()
         rights.require_not_archived()
         statement = insert(forums).values(project_id=project, **_checked(settings))
-        return board_from(await transaction.one(statement.returning(forums)))
+        return _consistent(board_from(await transaction.one(statement.returning(forums))))
 
 
 async def create_topic(db: Database, user: User, forum: int, title: str) -> Board:
@@ -71,14 +72,19 @@ async def update_board(
 ) -> Board:
     """`table` is that of forums or of topics. Posts that wait for approval go on waiting, unless told otherwise."""
     values = _checked(settings)
+    if "public" in values and table is topics:
+        cause = say("only_forums_are_public", "A topic cannot be made public or closed by itself. Change its forum.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "public")
     async with writing_in(db, manager, _GETTERS[table], id) as (transaction, rights, board):
         rights.require_manager()
-        rights.require_not_archived()
+        only_closes = values == {"public": False} and not approve_pending
+        if not only_closes:
+            rights.require_not_archived()
         if values:
-            async with changing_many_posts(transaction, board.project) if "roles" in values else nullcontext():
-                board = board_from(
-                    await transaction.one(update(table).filter_by(id=id).values(values).returning(table))
-                )
+            changes_audience = values.keys() & {"roles", "public"}
+            async with changing_many_posts(transaction, board.project) if changes_audience else nullcontext():
+                statement = update(table).filter_by(id=id).values(values)
+                board = _consistent(board_from(await transaction.one(statement.returning(table))))
         if approve_pending:
             await approve_unmoderated(transaction, board)
         return board
@@ -97,6 +103,13 @@ def require_unlocked(rights: TalkRights, *boards: Board) -> None:
     if any(board.locked for board in boards) and not rights.manages:
         cause = say("forum_or_topic_locked", "It is locked, so only managers may write here.")
         raise Refusal(ErrorCode.WRONG_STATE, cause)
+
+
+def _consistent(board: Board) -> Board:
+    if board.public and board.roles is not None:
+        cause = say("public_forum_with_roles", "A forum cannot be both public and kept for some roles.")
+        raise Refusal(ErrorCode.INVALID_INPUT, cause, "roles")
+    return board
 
 
 def _checked(settings: BoardSettings) -> dict[str, Any]:

@@ -57,7 +57,7 @@ async def create_post(
             body=body,
             status=status,
             shown=FROM_NOW if status is PostStatus.APPROVED else _NEVER,
-            mentions_due="@" in body,
+            mentions_due=func.may_name_someone(body),
         )
         post = post_from(await transaction.one(statement.returning(posts)))
         await count_new_post(transaction, board.project, post.id, author.id)
@@ -74,7 +74,9 @@ async def edit_post(db: Database, author: User, id: int, body: str) -> Post:
         topic = (await get_topics(transaction, author.id, [post.topic]))[post.topic]
         status = await _status_of_new_text(transaction, author, rights, topic)
         status = status if post.status is PostStatus.APPROVED else PostStatus.PENDING
-        return await _change(transaction, post, status, body=body, edited_at=func.now(), mentions_due="@" in body)
+        return await _change(
+            transaction, post, status, body=body, edited_at=func.now(), mentions_due=func.may_name_someone(body)
+        )
 
 
 async def moderate_post(db: Database, manager: User, id: int, approve: bool, body: str | None = None) -> Post:

@@ -41,6 +41,8 @@ class Board:
     locked: bool
     moderated: bool
     forum: int | None = None
+    public: bool = False
+    """Only a forum has this setting."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +133,7 @@ def _new_counts(viewer: int | None, within: Within, ids: Sequence[int]) -> Query
     if within is Within.POST:
         source, new = source.join(posts, posts.c.topic_id == topics.c.id), new.where(member_posts.c.post_id == key)
     count = cast(func.sum(new.scalar_subquery()), Integer)
-    return select(key, count).select_from(source).where(mine.c.forums, among(key, ids)).group_by(key)
+    return select(key, count).select_from(source).where(mine.c.forums, mine.c.is_member, among(key, ids)).group_by(key)
 
 
 async def count_new_posts(db: Runner, viewer: int | None, within: Within, ids: Sequence[int]) -> dict[int, int]:
@@ -141,36 +143,42 @@ async def count_new_posts(db: Runner, viewer: int | None, within: Within, ids: S
 
 def board_from(row: AnyRow) -> Board:
     roles = None if row.roles is None else [Role(role) for role in row.roles]
-    return Board(row.id, row.project_id, row.title, roles, row.locked, row.moderated, getattr(row, "forum_id", None))
+    forum, public = getattr(row, "forum_id", None), getattr(row, "public", False)
+    return Board(row.id, row.project_id, row.title, roles, row.locked, row.moderated, forum, public)
 
 
 def post_from(row: AnyRow) -> Post:
     return Post(*row[:8], PostStatus(row.status), row.created_at, row.edited_at)  # type: ignore[call-arg]
 
 
-def _admitted(query: _Query, mine: Any, *boards: Any) -> _Query:
+def _admitted_to_forum(query: _Query, mine: Any) -> _Query:
     query = query.join(mine, mine.c.project_id == forums.c.project_id)
-    return query.where(mine.c.forums, *(func.admits(board.c.roles, mine.c.audience) for board in boards))
+    return query.where(mine.c.forums, func.forum_admits(forums.c.public, forums.c.roles, mine.c.audience))
+
+
+def _admitted_to_topic(query: _Query, mine: Any) -> _Query:
+    return _admitted_to_forum(query, mine).where(func.admits(topics.c.roles, mine.c.audience))
 
 
 def _forums(viewer: int | None) -> _Query:
-    return _admitted(select(forums), talk_rights(viewer), forums)
+    return _admitted_to_forum(select(forums), talk_rights(viewer))
 
 
 def _topics(viewer: int | None) -> _Query:
-    return _admitted(select(topics).join(forums, forums.c.id == topics.c.forum_id), talk_rights(viewer), forums, topics)
+    return _admitted_to_topic(select(topics).join(forums, forums.c.id == topics.c.forum_id), talk_rights(viewer))
 
 
 def _posts(viewer: int | None) -> _Query:
     """A post that is not approved shows only to its author and to managers."""
     mine = talk_rights(viewer)
     query = select(posts).join(topics, topics.c.id == posts.c.topic_id).join(forums, forums.c.id == topics.c.forum_id)
-    shows = or_(posts.c.status == PostStatus.APPROVED, mine.c.manages, posts.c.author_id == viewer)
-    return _admitted(query, mine, forums, topics).where(shows)
+    own = mine.c.may_take_part & (posts.c.author_id == viewer)
+    shows = or_(posts.c.status == PostStatus.APPROVED, mine.c.manages, own)
+    return _admitted_to_topic(query, mine).where(shows)
 
 
 def _new(viewer: int | None, *columns: ColumnElement[Any]) -> _Query:
     mine = talk_rights(viewer)
     matches = (mine.c.project_id == member_posts.c.project_id) & (mine.c.audience == member_posts.c.audience)
     query = select(*columns).join_from(member_posts, mine, matches)
-    return query.where(mine.c.forums, member_posts.c.user_id == viewer, member_posts.c.is_new)
+    return query.where(mine.c.forums, mine.c.is_member, member_posts.c.user_id == viewer, member_posts.c.is_new)

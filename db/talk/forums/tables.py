@@ -17,7 +17,7 @@ from sqlalchemy.dialects.postgresql import INT4MULTIRANGE, TSTZMULTIRANGE
 from db.core.engine import metadata
 
 
-def _board(name: str, *more: Column[int]) -> Table:
+def _board(name: str, *more: Column[Any]) -> Table:
     return Table(
         name,
         metadata,
@@ -31,7 +31,7 @@ def _board(name: str, *more: Column[int]) -> Table:
     )
 
 
-forums = _board("forums")
+forums = _board("forums", Column("public", Boolean))
 topics = _board("topics", Column("forum_id", Integer), Column("last_number", Integer))
 
 posts = Table(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Select, cast, delete, exists, func, select, update
+from sqlalchemy import BigInteger, ColumnElement, FromClause, Select, cast, delete, exists, func, select, update
 
 from db.access.rights import Role
 from db.accounts.users import User
@@ -36,6 +36,9 @@ class Message:
     body: str
     reply_to: int | None
     sent_at: datetime
+    to_managers: bool
+    is_help: bool
+    """It is to the managers, or follows from such a message by replies. Outsiders can have only these."""
     read: bool
     folder: int | None
 
@@ -64,9 +67,10 @@ def _listing(user: int, unread_only: bool, *conditions: ColumnElement[bool]) -> 
     if unread_only:
         conditions += (~copies.c.read,)
     # Counted by project first, so that access is asked for each project and not for each message.
-    counts = select(copies.c.project_id, func.count().label("copies")).where(copies.c.user_id == user, *conditions)
-    each = counts.group_by(copies.c.project_id).subquery()
-    total = select(cast(func.coalesce(func.sum(each.c.copies), 0), BigInteger)).where(_open_to(user, each.c.project_id))
+    kind = (copies.c.project_id, copies.c.is_help)
+    counts = select(*kind, func.count().label("copies")).where(copies.c.user_id == user, *conditions)
+    each = counts.group_by(*kind).subquery()
+    total = _open_to(user, select(cast(func.coalesce(func.sum(each.c.copies), 0), BigInteger)).select_from(each), each)
     query = _own(user).where(*conditions)
     return Listing(query, [copies.c.message_id], _message, descending=True, total=total.scalar_subquery())
 
@@ -120,18 +124,17 @@ async def _changing(db: Database, user: User, ids: Sequence[int]) -> AsyncIterat
 
 
 def _own(user: int) -> Select[*tuple[Any, ...]]:
-    return (
-        select(messages, copies.c.read, copies.c.folder_id)
-        .join_from(copies, messages, messages.c.id == copies.c.message_id)
-        .where(copies.c.user_id == user, _open_to(user, copies.c.project_id))
-    )
+    query = select(messages, copies.c.read, copies.c.folder_id)
+    query = query.join_from(copies, messages, messages.c.id == copies.c.message_id)
+    return _open_to(user, query.where(copies.c.user_id == user), copies)
 
 
-def _open_to(user: int, project: ColumnElement[int]) -> ColumnElement[bool]:
+def _open_to(user: int, query: Select[*tuple[Any, ...]], held: FromClause) -> Select[*tuple[Any, ...]]:
     mine = talk_rights(user)
-    return project.in_(select(mine.c.project_id).where(mine.c.messages))
+    may_have = func.may_have_message(mine.c.audience, mine.c.may_take_part, held.c.is_help)
+    return query.where(exists().where(mine.c.project_id == held.c.project_id, mine.c.messages, may_have))
 
 
 def _message(row: AnyRow) -> Message:
     roles = [Role(role) for role in row.to_roles]
-    return Message(row.id, row.project_id, row.sender_id, row.to_users, roles, *row[5:12])
+    return Message(row.id, row.project_id, row.sender_id, row.to_users, roles, *row[5:14])

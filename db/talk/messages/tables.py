@@ -15,6 +15,8 @@ messages = Table(
     Column("body", Text),
     Column("reply_to", Integer),
     Column("sent_at", DateTime(timezone=True)),
+    Column("to_managers", Boolean),
+    Column("is_help", Boolean),
 )
 
 
@@ -33,4 +35,5 @@ message_copies = Table(
     Column("received", Boolean),
     Column("read", Boolean),
     Column("folder_id", Integer),
+    Column("is_help", Boolean),
 )

@@ -7,8 +7,9 @@ from tests.support.world import new_project, new_users
 async def test_long_texts_are_parsed_in_another_process(database, monkeypatch):
     zoe, other = await new_users(database, 2, "Zoë")
     monkeypatch.delattr(mentions, "mentioned_names")
-    texts = {1: "@[Zoë 0] `@[Zoë 1]` " + "and " * 500, 2: "Nobody", 3: "@[Zoë 1]"}
-    assert await mentions.people_named(database, texts) == {1: {zoe.id}, 2: set(), 3: {other.id}}
+    texts = {1: "@[Zoë 0] `@[Zoë 1]` " + "and " * 500, 2: "#managers", 3: "@[Zoë 1]"}
+    named = {key: (each.users, each.groups) for key, each in (await mentions.people_named(database, texts)).items()}
+    assert named == {1: ({zoe.id}, []), 2: (set(), ["MANAGERS"]), 3: ({other.id}, [])}
 
 
 async def test_a_post_can_be_edited_while_it_is_parsed_and_its_new_text_counts(site, monkeypatch):

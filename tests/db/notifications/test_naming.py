@@ -26,4 +26,4 @@ MEANT = {
 async def test_a_name_ends_where_a_reader_would_end_it(database):
     names = {(await ensure_user(database, name)).id: name for name in set().union(*MEANT.values())}
     named = await people_named(database, dict(enumerate(MEANT)))
-    assert {text: {names[user] for user in named[key]} for key, text in enumerate(MEANT)} == MEANT
+    assert {text: {names[user] for user in named[key].users} for key, text in enumerate(MEANT)} == MEANT

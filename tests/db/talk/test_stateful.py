@@ -15,7 +15,9 @@ from db.access.rights import Role
 from db.admin.verify import verify
 from db.core.paging import MAX_PAGE
 from db.moderation.site_rights import block_user
+from db.notifications.mentions import tell_of_posts
 from db.notifications.notifications import Notice, NotificationKind, list_notifications, mark_notifications, notify
+from db.notifications.unread import get_unread
 from db.projects.edit import delete_project, update_project
 from db.projects.members import add_member, block_from_project, remove_member
 from db.projects.tables import members
@@ -27,15 +29,16 @@ from tests.support.talk_model import Board, Message, Model, Notification, Post
 from tests.support.world import new_project, new_users
 
 WEIGHTS = (
-    {"send": 5, "answer": 2, "mark": 4, "move": 3, "discard": 1, "delete_folder": 2}
+    {"send": 7, "answer": 5, "mark": 4, "move": 3, "discard": 1, "delete_folder": 2}
     | {"create_forum": 2, "create_topic": 2, "change_board": 5, "delete_board": 2}
     | {"post": 14, "edit": 3, "moderate": 10, "delete_post": 2, "delete_thread": 1, "read": 7}
     | {"join": 6, "leave": 2, "become_admin": 1, "block": 2, "shut_out": 2, "switch_tool": 2, "drop_row": 1}
-    | {"tell": 4, "mark_told": 2}
+    | {"tell": 4, "open_forum": 3, "call": 3, "mark_told": 2}
 )
 EVERYTHING = {
     *WEIGHTS,
     *("to users", "to roles", "to all", "reply", "read through", "delete forum", "delete topic"),
+    *("to managers", "outsider asks", "reply to all", "outsider posts", "opened", "closed", "called"),
     *("roles", "locked", "moderated", "PENDING to APPROVED", "APPROVED to DENIED", "DENIED to APPROVED"),
 }
 
@@ -53,8 +56,8 @@ class Talk(RuleBasedStateMachine):
             for user, role in zip(self.others, Role, strict=False):
                 self.must(add_member, self.root, project, user.id, role)
                 self.model.join(user.id, project, role)
-        forum = self.must(boards.create_forum, self.root, self.projects[0], {"title": "Forum"}).id
-        self.model.forums[forum] = Board(self.projects[0])
+        forum = self.must(boards.create_forum, self.root, self.projects[0], {"title": "Forum", "public": True}).id
+        self.model.forums[forum] = Board(self.projects[0], public=True)
         for moderated in (False, True):
             topic = self.must(boards.create_topic, self.root, forum, "Topic").id
             self.must(boards.update_board, self.root, tables.topics, topic, {"moderated": moderated})
@@ -77,23 +80,26 @@ class Talk(RuleBasedStateMachine):
         self.run(self.compare(random.sample(self.users, random.choice([0, 0, 1, 1, 1, 1, 2, len(self.users)]))))
 
     def send(self):
-        kind = self.random.choice(["to users", "to users", "to roles", "to all"])
+        kind = self.random.choice(["to users", "to users", "to roles", "to all", "to managers", "to managers"])
         to = [user.id for user in self.some(self.users)] if kind == "to users" else []
         roles = self.some(list(Role)) if kind == "to roles" else []
-        message = Message(self.project, 0, to, roles, kind == "to all")
+        message = Message(self.project, 0, to, roles, kind == "to all", kind == "to managers")
         user, allowed = self.someone(lambda user: self.model.recipients(replace(message, sender=user)))
-        addressing = {"to": to, "to_roles": roles, "to_all": message.to_all}
+        addressing = {"to": to, "to_roles": roles, "to_all": message.to_all, "to_managers": message.to_managers}
         if sent := self.attempt(allowed, sending.send_message, user, self.project, "Hello", "Text", **addressing):
             self.model.deliver(sent.id, replace(message, sender=user.id))
             self.seen[kind] += 1
+            self.seen["outsider asks"] += not self.model.has_voice(user.id, self.project)
 
     def answer(self):
         user, ids, allowed = self.some_messages()
         for id in ids if allowed else ():
-            old = self.model.messages[id]
-            message = old if old.sender == user.id else Message(old.project, user.id, [old.sender], [], False)
-            if sent := self.attempt(self.model.recipients(message), sending.reply_to_message, user, id, "Text"):
+            to_all = self.random.random() < 0.5
+            message = self.model.reply(user.id, id, to_all)
+            reached = self.model.recipients(message)
+            if sent := self.attempt(reached, sending.reply_to_message, user, id, "Text", to_all=to_all):
                 self.model.deliver(sent.id, message)
+                self.seen["reply to all"] += to_all
 
     def mark(self):
         (user, ids, allowed), read = self.some_messages(), self.random.random() < 0.6
@@ -143,9 +149,19 @@ class Talk(RuleBasedStateMachine):
         table, known = self.random.choice([(tables.forums, self.model.forums), (tables.topics, self.model.topics)])
         for id, board in self.one_of(known):
             (user, allowed), values = self.manager_of(board), self.board_settings()
+            allowed = allowed and not (board.public and values.get("roles") is not None)
             if self.attempt(allowed, boards.update_board, user, table, id, values):
                 known[id] = replace(board, **values)
                 self.seen.update(values.keys())
+
+    def open_forum(self):
+        """Or close it."""
+        for id, forum in self.one_of(self.model.forums):
+            (user, allowed), public = self.manager_of(forum), not forum.public or self.random.random() < 0.5
+            values = {"public": public, "roles": None}
+            if self.attempt(allowed, boards.update_board, user, tables.forums, id, values):
+                self.model.forums[id] = replace(forum, **values)
+                self.seen["opened" if public else "closed"] += 1
 
     def delete_board(self):
         table, known = self.random.choice([(tables.forums, self.model.forums), (tables.topics, self.model.topics)])
@@ -168,6 +184,7 @@ class Talk(RuleBasedStateMachine):
                 thread = self.model.posts[parent].thread if parent else post.id
                 self.model.posts[post.id] = Post(id, thread, user.id, status)
                 self.seen["reply" if parent else "post"] += 1
+                self.seen["outsider posts"] += not self.model.has_voice(user.id, topic.project)
 
     def edit(self):
         for id, post in self.one_of(self.model.posts):
@@ -182,6 +199,7 @@ class Talk(RuleBasedStateMachine):
 
     def moderate(self):
         hidden = {id: post for id, post in self.model.posts.items() if post.status != "APPROVED"}
+        hidden = {id: post for id, post in hidden.items() if post.status == "PENDING"} or hidden
         for id, post in self.one_of(hidden if hidden and self.random.random() < 0.5 else self.model.posts):
             user, allowed = self.manager_of(self.model.topics[post.topic])
             approve = self.random.random() < (0.2 if post.status == "APPROVED" else 0.8)
@@ -203,7 +221,7 @@ class Talk(RuleBasedStateMachine):
 
     def read(self):
         for id, topic in self.one_of(self.model.topics):
-            user, allowed = self.someone(lambda user, topic=topic: self.model.sees(user, topic))
+            user, allowed = self.someone(lambda user, topic=topic: self.model.may_act_in(user, topic))
             through = self.maybe_post_in(id)
             allowed = allowed and (through is None or self.model.sees_post(user.id, through))
             if self.attempt(allowed, posts.mark_topic_read, user, id, through):
@@ -269,6 +287,22 @@ class Talk(RuleBasedStateMachine):
                     (user, self.project, source), Notification(user, self.project, post)
                 )
 
+    def call(self):
+        for id, topic in self.one_of(self.model.topics):
+            model, project, group = self.model, topic.project, self.random.choice(["managers", "checkers"])
+            user, allowed = self.someone(
+                lambda user, topic=topic: (
+                    self.model.may_write(user, topic) and not self.model.needs_approval(user, topic)
+                )
+            )
+            if allowed:
+                post = self.attempt(True, posts.create_post, user, id, f"Look, #{group}").id
+                model.posts[post] = Post(id, post, user.id, "APPROVED")
+                self.seen["called"] += self.must(tell_of_posts)
+                for called in model.called_by(user.id, project, group):
+                    if model.may_be_told(called, project, post):
+                        model.notifications[called, project, post] = Notification(called, project, post)
+
     def mark_told(self):
         user, read = self.random.choice(self.users), self.random.random() < 0.7
         own = [n for n in self.model.notifications.values() if n.user == user.id]
@@ -333,6 +367,8 @@ class Talk(RuleBasedStateMachine):
             messages = await mailbox.list_project_messages(user, True).pages(database, self.projects, MAX_PAGE, None)
             new = await reading.list_posts(user, None, True).pages(database, topics, MAX_PAGE, None)
             told = await list_notifications(user, None, True).first(database, MAX_PAGE)
+            unread = sum(len(model.unread_messages(user, project)) for project in self.projects)
+            assert (await get_unread(database, [user]))[user].messages == unread
             for project in self.projects:
                 assert {message.id for message in messages[project].items} == model.unread_messages(user, project)
                 listed = [post.id for page in new.values() for post in page.items if post.project == project]
@@ -351,6 +387,8 @@ class Talk(RuleBasedStateMachine):
 
     async def compare_other_lists(self):
         model, topics = self.model, list(self.model.topics)
+        public = await reading.get_posts(self.database, None, list(model.posts))
+        assert public.keys() == {id for id in model.posts if model.sees_post(None, id)}
         for user in (user.id for user in self.users):
             pages = await reading.list_posts(user, None, False).pages(self.database, topics, MAX_PAGE, None)
             sent = await mailbox.list_messages(user, None, False, sent=True).first(self.database, MAX_PAGE)
@@ -377,4 +415,4 @@ def test_random_talk(database_url):
             run_state_machine_as_test(machine, settings=effort)
         finally:
             runner.run(database.close())
-    assert EVERYTHING - set(seen) == set()
+    assert EVERYTHING - set(+seen) == set()

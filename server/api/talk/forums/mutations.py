@@ -24,6 +24,7 @@ class BoardChanges:
     roles: list[Role] | None = optional("Only these roles and managers see it. Null admits every member.")
     locked: bool | None = optional("Only managers may write in it.")
     moderated: bool | None = optional("New posts wait for a manager's approval.")
+    public: bool | None = optional("Of a forum only: all who can see the project see it, with what is already in it.")
 
 
 @object_type
@@ -67,10 +68,16 @@ async def _posted(pending: Awaitable[reading.Post]) -> PostPayload:
 class ForumMutations:
     @mutation
     async def create_forum(
-        self, info: Info, project: int, title: str, moderated: bool = False, roles: list[Role] | None = None
+        self,
+        info: Info,
+        project: int,
+        title: str,
+        moderated: bool = False,
+        roles: list[Role] | None = None,
+        public: bool = False,
     ) -> ForumPayload:
-        """Managers only."""
-        settings = BoardSettings(title=title, moderated=moderated, roles=roles)
+        """Managers only. It is for members, unless it is `public`: open to all who can see the project."""
+        settings = BoardSettings(title=title, moderated=moderated, roles=roles, public=public)
         forum = await boards.create_forum(info.context.db, info.context.user, project, settings)
         return ForumPayload(forum=Forum.of(forum))
 
@@ -96,7 +103,7 @@ class ForumMutations:
 
     @mutation
     async def create_topic(self, info: Info, forum: strawberry.ID, title: str) -> TopicPayload:
-        """For members. In a moderated or locked forum, for managers only."""
+        """For those who see the forum. In a moderated or locked forum, for managers only."""
         topic = await boards.create_topic(info.context.db, info.context.user, _forum(forum), title)
         return TopicPayload(topic=Topic.of(topic))
 

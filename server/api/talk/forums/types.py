@@ -113,7 +113,9 @@ class Topic(_Board, Node, id_kind="Topic"):
 
 @object_type
 class Forum(_Board, Node, id_kind="Forum"):
-    """Topics for a project's members."""
+    """Topics for a project's members or, if it is public, for all who can see the project."""
+
+    public: bool = doc("All who can see the project can read it, and those who are signed in can write in it.")
 
     @priced(cost=20)
     async def new_posts(self, info: Info) -> int:
@@ -138,7 +140,7 @@ class ProjectForums:
 
     @field
     async def forums(self, info: Info, first: int = 10, after: str | None = None) -> Connection[Forum]:
-        """Those that the viewer may see: none unless they are a member."""
+        """Those that the viewer may see: only the public ones, unless they are a member."""
         viewer = info.context.viewer
         return await connection(info, Forum.of, first, after, reading.list_forums, viewer, parent=self.number)
 

@@ -42,23 +42,34 @@ class MessageMutations:
         to: list[strawberry.ID] = [],  # noqa: B006
         to_roles: list[Role] = [],  # noqa: B006
         to_all: bool = False,
+        to_managers: bool = False,
         key: str | None = None,
     ) -> MessagePayload:
-        """From a member to members. Only managers may write to roles, or to all."""
+        """Anyone may write `toManagers`, and members to members. Only managers may write to roles, or to all."""
         db, sender = info.context.db, info.context.user
         named = numbers_of(to, "User", "to")
         sent = await sending.send_message(
-            db, sender, project, subject, body, to=named, to_roles=to_roles, to_all=to_all, key=key
+            db,
+            sender,
+            project,
+            subject,
+            body,
+            to=named,
+            to_roles=to_roles,
+            to_all=to_all,
+            to_managers=to_managers,
+            key=key,
         )
         return MessagePayload(message=Message.of(sent))
 
     @mutation
     async def reply_to_message(
-        self, info: Info, message: strawberry.ID, body: str, key: str | None = None
+        self, info: Info, message: strawberry.ID, body: str, to_all: bool = False, key: str | None = None
     ) -> MessagePayload:
-        """To its sender or, for your own message, to its recipients."""
+        """To its sender or, for your own message, to its recipients. With `toAll`, to both."""
         db, user = info.context.db, info.context.user
-        sent = await sending.reply_to_message(db, user, number_of(message, "Message", "message"), body, key=key)
+        answered = number_of(message, "Message", "message")
+        sent = await sending.reply_to_message(db, user, answered, body, to_all=to_all, key=key)
         return MessagePayload(message=Message.of(sent))
 
     @mutation

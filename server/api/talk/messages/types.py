@@ -41,6 +41,7 @@ class Message(Node, id_kind="Message"):
     sent_at: datetime = doc("When it was sent.")
     to_roles: list[Role] = doc("The roles that it was sent to.")
     to_all: bool = doc("Whether it was sent to all members.")
+    to_managers: bool = doc("Whether it was sent to the project's managers with `toManagers`.")
 
     @classmethod
     def of(cls, record: mailbox.Message) -> "Message":
