@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FilePath, SecretStr, model_validator
 from pydantic_settings import SettingsConfigDict
 
+from db.accounts.levels import Thresholds
 from db.admin.opening import DatabaseSettings
 from db.core.errors import SetupError
 from db.notifications.mail.addresses import ADDRESS
@@ -69,6 +70,7 @@ class JobSettings(DatabaseSettings):
     job_timeout_seconds: float = Field(900, gt=0, le=604_800)
     max_wait_seconds: float = Field(120, ge=0, le=604_800)
     smtp: SmtpSettings | None = None
+    levels: Thresholds = Thresholds()
 
     @model_validator(mode="after")
     def _check_links(self) -> Self:

@@ -10,6 +10,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route, WebSocketRoute
 
+from db.accounts.levels import remember_thresholds
 from db.accounts.sign_in import remember_address, signing_secret
 from db.core.engine import Database
 from db.core.errors import DatabaseUnavailable, Refusal
@@ -47,6 +48,7 @@ def create_app(settings: Settings, *, with_jobs: bool = True) -> Starlette:
         db = Database(settings.database_url, settings.pool_size, prepare=not settings.pooled, timeout_seconds=timeout)
         signer = Signer(await signing_secret(db))
         await remember_address(db, settings.public_url)
+        await remember_thresholds(db, settings.levels)
         jobs_db = jobs_database(settings.database_url, settings)
         hub, summaries, jobs = Hub(db), Summaries(db), Jobs(jobs_db, settings)
         throttle, listening = Throttle(settings.rate_limit, settings.max_sockets), asyncio.Event()

@@ -23,8 +23,8 @@ async def authorization_url(settings: Settings, state: str, verifier: str) -> st
     return str(url)
 
 
-async def identify(settings: Settings, code: str, verifier: str) -> tuple[int, str]:
-    """The account's id and name. The access token is used for nothing else, and is not kept."""
+async def identify(settings: Settings, code: str, verifier: str) -> tuple[int, str, int]:
+    """The account's id, name and number of changesets. The access token serves nothing else, and is not kept."""
     try:
         async with _client(settings) as client:
             await client.fetch_token(
@@ -32,7 +32,7 @@ async def identify(settings: Settings, code: str, verifier: str) -> tuple[int, s
             )
             reply = await client.get(f"{_API_SITES.get(settings.osm_url, settings.osm_url)}/api/0.6/user/details.json")
             user = reply.raise_for_status().json()["user"]
-            return int(user["id"]), str(user["display_name"])
+            return int(user["id"]), str(user["display_name"]), int(user.get("changesets", {}).get("count", 0))
     except Exception as error:
         log.warning("OpenStreetMap sign-in failed: %s: %s", type(error).__name__, error)
         raise OsmError from error

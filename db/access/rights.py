@@ -29,6 +29,14 @@ class Role(StrEnum):
         return list(Role).index(self) >= list(Role).index(other)
 
 
+class Need(StrEnum):
+    """What keeps someone from work that their role allows: a level, or the project's licence."""
+
+    INTERMEDIATE = "INTERMEDIATE"
+    ADVANCED = "ADVANCED"
+    LICENCE = "LICENCE"
+
+
 @dataclass(frozen=True, slots=True)
 class Rights:
     """What someone may do in a project that exists for them."""
@@ -41,6 +49,8 @@ class Rights:
     may_check: bool
     may_take_part: bool
     status: ProjectStatus
+    map_needs: Need | None
+    check_needs: Need | None
 
     def require_taking_part(self) -> None:
         if not self.may_take_part:
@@ -88,6 +98,8 @@ def rights_from(row: Mapping[Any, Any]) -> Rights:
         row["may_check"],
         row["may_take_part"],
         ProjectStatus[row["status"]],
+        row["map_needs"] and Need[row["map_needs"]],
+        row["check_needs"] and Need[row["check_needs"]],
     )
 
 

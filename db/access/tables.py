@@ -48,3 +48,20 @@ team_roles = Table(
     Column("team_id", Integer, primary_key=True),
     Column("role", Text),
 )
+
+licences = Table(
+    "licences",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text),
+    Column("text", Text),
+    Column("version", Integer),
+)
+
+licence_acceptances = Table(
+    "licence_acceptances",
+    metadata,
+    Column("user_id", Integer, primary_key=True),
+    Column("licence_id", Integer, primary_key=True),
+    Column("accepted_at", DateTime(timezone=True)),
+)

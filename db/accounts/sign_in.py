@@ -3,14 +3,16 @@
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 
-from db.accounts.tables import server_facts, sign_in_codes, tokens
+from db.accounts.levels import MOST_COUNTED, Thresholds
+from db.accounts.tables import server_facts, sign_in_codes, tokens, users
 from db.accounts.tokens import digest, issue_token
-from db.accounts.users import Origin, User, ensure_outside_user, require_admin, require_user
+from db.accounts.users import Origin, User, change_user, ensure_outside_user, require_admin, require_user
 from db.core.engine import Database, Runner
 from db.core.errors import ErrorCode, Refusal
+from db.core.signals import Signal, send_signal
 from db.core.words import say
 
 SESSION_LIFETIME = timedelta(days=30)
@@ -35,12 +37,18 @@ async def last_address(db: Runner) -> str | None:
     return address
 
 
-async def sign_in_from_osm(db: Database, site: str, osm_id: int, name: str) -> str:
+async def sign_in_from_osm(
+    db: Database, site: str, osm_id: int, name: str, changesets: int, thresholds: Thresholds
+) -> str:
     """A session's token. The id is the identity: names change, and get reused."""
     async with db.transaction() as transaction:
-        return await _open_session(
-            transaction, await ensure_outside_user(transaction, Origin.OSM, f"{site} {osm_id}", name)
-        )
+        user = await ensure_outside_user(transaction, Origin.OSM, f"{site} {osm_id}", name)
+        # This only raises a level. The job that lowers one also releases locks.
+        count = literal(max(0, min(changesets, MOST_COUNTED)))
+        earned = thresholds.earned(count, literal(0), users.c.earned_level)
+        await change_user(transaction, user.id, changesets=count, earned_level=earned)
+        await send_signal(transaction, Signal.USER, user.id)
+        return await _open_session(transaction, user)
 
 
 async def issue_sign_in_code(db: Runner, user: User) -> str:

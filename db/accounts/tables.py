@@ -12,6 +12,10 @@ users = Table(
     Column("is_admin", Boolean),
     Column("may_create_projects", Boolean),
     Column("blocked", Boolean),
+    Column("changesets", Integer),
+    Column("earned_level", Text),
+    Column("set_level", Text),
+    Column("level", Text),
     Column("search_text", Text),
     Column("created_at", DateTime(timezone=True)),
 )

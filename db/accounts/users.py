@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
+from db.accounts.levels import Level
 from db.accounts.tables import users
 from db.core.engine import Database, Runner, among
 from db.core.errors import ErrorCode, Refusal
@@ -35,13 +36,14 @@ class User:
     is_admin: bool
     may_create_projects: bool
     blocked: bool
+    level: Level
 
 
 USER_COLUMNS = [users.c[field.name] for field in fields(User)]
 
 
 def user_from(row: Sequence[Any]) -> User:
-    return User(row[0], row[1], Origin(row[2]), row[3], row[4], row[5])
+    return User(row[0], row[1], Origin(row[2]), row[3], row[4], row[5], Level(row[6]))
 
 
 def require_active(user: User) -> None:

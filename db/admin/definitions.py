@@ -42,6 +42,7 @@ FILES = [
     "synoptic/summary.sql",
     "synoptic/unread.sql",
     "reports/figures.sql",
+    "reports/approvals.sql",
     "reports/by_location.sql",
     "reports/flags/facts.sql",
     "notifications/feedback.sql",

@@ -16,6 +16,7 @@ from db.projects.given_roles import GIVEN_ROLES
 from db.projects.tables import projects
 from db.reports import by_location
 from db.reports import derived as reports
+from db.reports.approvals import APPROVED_WORK
 from db.reports.flags import derived as flags
 from db.synoptic import counts
 
@@ -24,6 +25,7 @@ _DERIVED: list[Derived] = [
     HEADS,
     TOTALS,
     *reports.DERIVED,
+    APPROVED_WORK,
     *flags.DERIVED,
     *locations.DERIVED,
     by_location.COUNTS,

@@ -24,7 +24,7 @@ class Lock(IntEnum):
     LOCATION_INDEX = 5
     """Whoever writes the index of tasks in locations, so that work on a new boundary sees all rows of the old one."""
     TEAMS = 11
-    """Whoever changes any team or organisation holds it alone, so the projects that this concerns stay the same."""
+    """Whoever changes a team, organisation or licence holds it alone, so the projects concerned stay the same."""
     PROJECT = 1
     """A manager's change holds it alone. All other writers share it, so the rights that they read stay true."""
     COUNTS = 2

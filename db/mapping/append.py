@@ -47,6 +47,7 @@ class _Proposal:
     is_admin: bool = False
     retry_key: str | None = None
     fingerprint: str | None = None
+    level: str | None = None
 
 
 async def perform(db: Database, user: User, project: int, requests: Sequence[Request], key: str | None) -> list[Change]:
@@ -74,7 +75,9 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
             if await _end_overdue_locks(db, situation):
                 continue
             steps = [_decide(request, situation) for request in requests]
-        proposal = _Proposal(steps, user.id, situation.revision, situation.is_admin, key, retry.fingerprint.hex())
+        proposal = _Proposal(
+            steps, user.id, situation.revision, situation.is_admin, key, retry.fingerprint.hex(), situation.level
+        )
         try:
             if kind is ActionKind.SPLIT:
                 rows = await _append_split(db, situation.tasks[numbers[0]], proposal)

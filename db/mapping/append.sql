@@ -47,13 +47,14 @@ $$;
 
 -- One caller's steps, and what must still hold for them.
 CREATE TYPE proposal AS (
-    steps step[], actor integer, revision integer, is_admin boolean, retry_key text, fingerprint text
+    steps step[], actor integer, revision integer, is_admin boolean, retry_key text, fingerprint text, level text
 );
 
 -- Holds the user and their key until the commit, if both are free and still as they were read.
 -- Like pick_task, it runs only inside append_proposals, with that function's settings.
-CREATE OR REPLACE FUNCTION take_user(actor integer, was_admin boolean, retry_key text, wants_lock boolean)
-RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION take_user(
+    actor integer, was_admin boolean, had_level text, retry_key text, wants_lock boolean
+) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     IF retry_key IS NOT NULL THEN
         IF NOT pg_try_advisory_xact_lock({{Lock.RETRY_KEY}}, retry_key_lock(actor, retry_key)) THEN
@@ -62,7 +63,8 @@ BEGIN
             RETURN false;
         END IF;
     END IF;
-    PERFORM FROM users WHERE id = actor AND NOT blocked AND is_admin = was_admin FOR NO KEY UPDATE SKIP LOCKED;
+    PERFORM FROM users WHERE id = actor AND NOT blocked AND is_admin = was_admin AND level = had_level
+    FOR NO KEY UPDATE SKIP LOCKED;
     IF FOUND AND wants_lock THEN
         RETURN NOT EXISTS (SELECT FROM task_heads WHERE holder_id = actor);
     END IF;
@@ -131,7 +133,9 @@ BEGIN
         wants_lock := takes_lock((proposal.steps[1]).kind);
         IF proposal.actor IS NOT NULL THEN
             CONTINUE WHEN proposal.revision IS DISTINCT FROM current_revision
-                       OR NOT take_user(proposal.actor, proposal.is_admin, proposal.retry_key, wants_lock);
+                       OR NOT take_user(
+                           proposal.actor, proposal.is_admin, proposal.level, proposal.retry_key, wants_lock
+                       );
         END IF;
         own := ARRAY[]::step[];
         FOREACH next IN ARRAY proposal.steps LOOP

@@ -32,7 +32,7 @@ def remember(db: Database, situation: Situation, changes: Sequence[Change]) -> N
     who = replace(who, holds_lock=bool(held))
     seen = _seen.get(db) or _seen.setdefault(db, OrderedDict())
     seen[who.user, last.project] = Situation(
-        who, situation.revision, situation.is_admin, last.position, held, {}, [], None
+        who, situation.revision, situation.is_admin, situation.level, last.position, held, {}, [], None
     )
     if len(seen) > _MOST_SITUATIONS:
         seen.popitem(last=False)

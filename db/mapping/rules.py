@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from db.access.rights import ProjectStatus, Rights
+from db.access.rights import Need, ProjectStatus, Rights
+from db.accounts.levels import Level, Thresholds
 from db.core.errors import ErrorCode, Refusal
 from db.core.words import say
 from db.mapping.kinds import KINDS, ActionKind, Trait, has, kinds_with
@@ -28,6 +29,8 @@ class Participant:
     allow_self_checking: bool
     holds_lock: bool
     now: datetime
+    thresholds: str | None = None
+    """As `remember_thresholds` stored them. Only a refusal reads them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +74,34 @@ def admit(kind: ActionKind, who: Participant) -> None:
     who.rights.require_not_archived()
     lock = KINDS[kind].leaves
     if lock is TaskState.LOCKED_FOR_MAPPING and not who.rights.may_map:
+        _require_met(who.rights.map_needs, who)
         raise Refusal(ErrorCode.FORBIDDEN, say("mappers_only", "Only the project's mappers may map here. Ask to join."))
     if lock is TaskState.LOCKED_FOR_CHECKING and not who.rights.may_check:
+        _require_met(who.rights.check_needs, who)
         cause = say("checkers_only", "Only the project's checkers may check here. Ask to join.")
         raise Refusal(ErrorCode.FORBIDDEN, cause)
-    if not (who.rights.may_map or who.rights.may_check):
+    # Levels and the licence keep nobody from commenting, or a manager from releasing a lock.
+    if not (who.rights.may_map or who.rights.may_check or who.rights.map_needs or who.rights.check_needs):
         cause = say("members_only", "Only the project's members may work here. Ask to join.")
         raise Refusal(ErrorCode.FORBIDDEN, cause)
+
+
+def _require_met(need: Need | None, who: Participant) -> None:
+    if need is Need.LICENCE:
+        cause = say("licence_not_accepted", "This project's imagery has a licence. Read and accept it first.")
+        raise Refusal(ErrorCode.LICENCE_NOT_ACCEPTED, cause)
+    if need is not None:
+        changesets, tasks = Thresholds.model_validate_json(who.thresholds or "{}").of(Level(need))
+        cause = say(
+            "level_too_low",
+            "This work needs the {level:words} level. You reach it with {changesets:,} changesets on OpenStreetMap, "
+            "which are counted when you sign in, or when others have approved {tasks:,} of your tasks here. "
+            "An admin can also set your level.",
+            level=need,
+            changesets=changesets,
+            tasks=tasks,
+        )
+        raise Refusal(ErrorCode.LEVEL_TOO_LOW, cause)
 
 
 def decide_pick(kind: ActionKind, who: Participant) -> Step:

@@ -24,6 +24,7 @@ class Situation:
     participant: Participant
     revision: int
     is_admin: bool
+    level: str
     position: int
     """The end of the project's log."""
     tasks: dict[int, Task]
@@ -47,6 +48,7 @@ async def read_situation(db: Database, user: int, project: int, numbers: Sequenc
         _participant_from(user, row),
         row["revision"],
         row["is_admin"],
+        row["level"],
         row["position"],
         {head["number"]: task_from(head) for head, _ in row["tasks"]},
         {head["number"]: ActionKind[ending] for head, ending in row["tasks"] if ending},
@@ -62,4 +64,5 @@ async def get_participants(db: Runner, user: int, projects: Sequence[int]) -> di
 
 def _participant_from(user: int, row: dict[str, Any]) -> Participant:
     now = datetime.fromisoformat(row["now"])
-    return Participant(user, rights_from(row), row["lock_seconds"], row["allow_self_checking"], row["holds_lock"], now)
+    rules = (row["lock_seconds"], row["allow_self_checking"])
+    return Participant(user, rights_from(row), *rules, row["holds_lock"], now, row["thresholds"])

@@ -3,12 +3,15 @@
 -- What the rules need to know of a user in each project that exists for them.
 CREATE OR REPLACE FUNCTION participation(actor integer) RETURNS TABLE (
     project_id integer, role text, is_member boolean, manages boolean, appointed_checker boolean,
-    may_map boolean, may_check boolean, may_take_part boolean, status text, revision integer,
-    lock_seconds integer, allow_self_checking boolean, now timestamptz, holds_lock boolean, is_admin boolean
+    may_map boolean, may_check boolean, may_take_part boolean, status text, map_needs text, check_needs text,
+    revision integer, lock_seconds integer, allow_self_checking boolean, now timestamptz, holds_lock boolean,
+    is_admin boolean, level text, thresholds text
 ) LANGUAGE sql STABLE AS $$
     SELECT a.*, p.revision, p.lock_seconds, p.allow_self_checking, now(),
            EXISTS (SELECT FROM task_heads WHERE holder_id = actor AND expires_at + interval '0' > now()),
-           (SELECT is_admin FROM users WHERE id = actor)
+           (SELECT is_admin FROM users WHERE id = actor), (SELECT level FROM users WHERE id = actor),
+           CASE WHEN p.map_level <> 'BEGINNER' OR p.check_level <> 'BEGINNER'
+                THEN (SELECT value FROM server_facts WHERE name = 'levels') END
     FROM project_access(actor) a JOIN projects p ON p.id = a.project_id
 $$;
 

@@ -3,7 +3,8 @@
 from sqlalchemy import delete, select
 
 from db.access.rights import require_managing
-from db.access.tables import organisation_managers, team_members
+from db.access.tables import licence_acceptances, organisation_managers, team_members
+from db.accounts.levels import Level
 from db.accounts.tables import retry_keys, sign_in_codes, tokens, user_languages, users
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
 from db.core.engine import Database
@@ -35,6 +36,7 @@ OWN_ROWS = [
             members,
             team_members,
             organisation_managers,
+            licence_acceptances,
             join_requests,
             project_blocks,
             folders,
@@ -78,6 +80,9 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
             is_admin=False,
             may_create_projects=False,
             blocked=True,
+            changesets=0,
+            earned_level=Level.BEGINNER,
+            set_level=None,
         )
         await forget_address(transaction, user)
         await delete_copies(transaction, message_copies.c.user_id == user)

@@ -35,6 +35,8 @@ CREATE OR REPLACE TRIGGER not_erased BEFORE INSERT ON team_members
     FOR EACH ROW EXECUTE FUNCTION guard_erased_user('user_id');
 CREATE OR REPLACE TRIGGER not_erased BEFORE INSERT ON organisation_managers
     FOR EACH ROW EXECUTE FUNCTION guard_erased_user('user_id');
+CREATE OR REPLACE TRIGGER not_erased BEFORE INSERT ON licence_acceptances
+    FOR EACH ROW EXECUTE FUNCTION guard_erased_user('user_id');
 CREATE OR REPLACE TRIGGER not_erased BEFORE INSERT ON join_requests
     FOR EACH ROW EXECUTE FUNCTION guard_erased_user('user_id');
 CREATE OR REPLACE TRIGGER not_erased BEFORE INSERT ON project_blocks

@@ -12,6 +12,7 @@ from db.core.prepared import array_text
 from db.mapping.bulk import set_states
 from db.notifications.feedback import tell_again
 from db.projects.manage import managing
+from db.reports.approvals import changing_approvals
 from db.reports.building import changing_credit
 from db.reports.flags.raising import raise_flags_again
 
@@ -38,7 +39,7 @@ async def revert_user(db: Database, manager: User, project: int, user: int, *, k
 async def _revert(transaction: Transaction, manager: User, project: int, user: int) -> int:
     touched = await transaction.value(_TOUCHED, project=project, user=user)
     tasks = array_text(touched)
-    async with changing_credit(transaction, project, touched):
+    async with changing_credit(transaction, project, touched), changing_approvals(transaction, project, touched):
         affected = await transaction.value(_STRIKE, project=project, user=user, tasks=tasks)
     count = await set_states(transaction, manager, project, _MOVES, "REVERT", user=user, tasks=tasks)
     await transaction.run(_REFRESH, tasks=tasks)

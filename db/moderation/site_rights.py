@@ -36,7 +36,7 @@ async def appoint_admin(db: Database, admin: User, user: int, is_admin: bool) ->
     return changed
 
 
-async def apply_lost_rights(db: Database, actor: User, user: int) -> None:
+async def apply_lost_rights(db: Database, actor: User | None, user: int) -> None:
     """Ends the locks that the user may no longer hold, and withdraws mentions in posts that they may no longer see.
 
     It follows the change's commit, because a project is locked before a user. The change keeps them from taking more.

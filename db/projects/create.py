@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from sqlalchemy import insert, text
 
+from db.access.licences import require_licence
 from db.access.organisations import require_managing_organisation
 from db.access.rights import ProjectStatus, Role, no_such_project
 from db.accounts.retries import Retry, enum_value
@@ -89,8 +90,9 @@ async def create_project(
     retry = Retry.of(user.id, key, "create_project", asked, shapes, enum_value("Layout", layout), zoom, clip)
 
     async with db.transaction(patient=True) as transaction:
-        if organisation is not None or teams:
+        if organisation is not None or teams or values.get("licence_id"):
             await hold_teams(transaction)
+            await require_licence(transaction, values.get("licence_id"))
             await require_creator(transaction, user, organisation)
         if earlier := await retry.earlier_result(transaction):
             for project in (await get_visible_projects(transaction, user.id, earlier)).values():

@@ -2,6 +2,7 @@
 
 from sqlalchemy import func, select, update
 
+from db.access.licences import require_licence
 from db.access.organisations import require_managing_organisation
 from db.accounts.users import User
 from db.core.engine import Database, Transaction
@@ -16,14 +17,16 @@ from db.projects.members import keep_a_manager
 from db.projects.settings import ProjectSettings, checked_settings
 from db.projects.tables import projects
 
-# Who may see an archived project can still change.
-_EVEN_ARCHIVED = {"status", "private", "organisation_id"}
+# Who may see an archived project, or its imagery, can still change.
+_EVEN_ARCHIVED = {"status", "private", "organisation_id", "licence_id"}
 
 
 async def update_project(db: Database, manager: User, project: int, settings: ProjectSettings) -> None:
     values = checked_settings(settings)
     even_archived, moves = values.keys() <= _EVEN_ARCHIVED, "organisation_id" in values
-    async with managing(db, manager, project, even_archived=even_archived, with_teams=moves) as transaction:
+    shared = moves or "licence_id" in values
+    async with managing(db, manager, project, even_archived=even_archived, with_teams=shared) as transaction:
+        await require_licence(transaction, values.get("licence_id"))
         if moves:
             await _require_both_organisations(transaction, manager, project, values["organisation_id"])
         if values:

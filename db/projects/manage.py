@@ -32,15 +32,15 @@ _REVIEW_MENTIONS = text("SELECT review_mentions(CAST(:projects AS integer[]), NU
 
 @asynccontextmanager
 async def changing_projects(
-    transaction: Transaction, actor: User, changed: Sequence[int], user: int | None = None
+    transaction: Transaction, actor: User | None, changed: Sequence[int], user: int | None = None
 ) -> AsyncIterator[None]:
     """The block has the projects to itself. Locks whose holders lose the right to them are then released.
 
-    With `user`, it changes the rights of nobody else.
+    With `user`, it changes the rights of nobody else. Without an actor, the change is the server's.
     """
     await hold_projects(transaction, changed)
     yield
-    await transaction.run(_RELEASE_FORFEITED, projects=list(changed), actor=actor.id, user=user)
+    await transaction.run(_RELEASE_FORFEITED, projects=list(changed), actor=actor and actor.id, user=user)
     await transaction.run(_REVIEW_MENTIONS, projects=list(changed), user=user)
     raised = update(projects).where(among(projects.c.id, changed)).values(revision=projects.c.revision + 1)
     await transaction.run(raised)
@@ -49,9 +49,9 @@ async def changing_projects(
 
 @asynccontextmanager
 async def changing(
-    db: Database, actor: User, project: int, *, user: int | None = None, with_teams: bool = False
+    db: Database, actor: User | None, project: int, *, user: int | None = None, with_teams: bool = False
 ) -> AsyncIterator[Transaction]:
-    """`with_teams` is for a change of the project's teams or organisation."""
+    """`with_teams` is for a change of the project's teams, organisation or licence."""
     async with db.transaction(patient=True) as transaction:
         if with_teams:
             await hold_teams(transaction)

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Select, or_, select
 
 from db.access.rights import ProjectStatus, is_visible, visible_to
+from db.accounts.levels import Level
 from db.core.engine import AnyRow, Runner, among
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
@@ -36,6 +38,9 @@ class Project:
     private: bool
     restrict_mapping: bool
     restrict_checking: bool
+    map_level: Level
+    check_level: Level
+    licence_id: int | None
     allow_self_checking: bool
     messages_enabled: bool
     forums_enabled: bool
@@ -47,13 +52,18 @@ class Project:
 
 
 _NAMES = [field.name for field in fields(Project)]
-_STATUS = _NAMES.index("status")
+_ENUMS: dict[int, type[StrEnum]] = {
+    _NAMES.index("status"): ProjectStatus,
+    _NAMES.index("map_level"): Level,
+    _NAMES.index("check_level"): Level,
+}
 PROJECT_COLUMNS = [projects.c[name] for name in _NAMES]
 
 
 def project_from(row: AnyRow) -> Project:
     values = list(row[: len(_NAMES)])
-    values[_STATUS] = ProjectStatus[values[_STATUS]]
+    for place, kind in _ENUMS.items():
+        values[place] = kind(values[place])
     return Project(*values)
 
 

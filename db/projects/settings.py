@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, TypedDict
 
 from db.access.rights import ProjectStatus
+from db.accounts.levels import Level
 from db.core.errors import ErrorCode, Refusal
 from db.core.languages import checked_language
 from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME, checked_line, checked_text, require_no_null
@@ -15,7 +16,7 @@ MAX_LOCK_SECONDS = 7 * 24 * 3_600
 
 # OpenStreetMap takes 255 characters in a changeset comment, and the project's hashtag needs room.
 _LINES = {"name": MAX_NAME, "imagery": 2_000, "changeset_comment": 200}
-_NULLABLE = {"due_at", "organisation_id"}
+_NULLABLE = {"due_at", "licence_id", "organisation_id"}
 _DOCUMENTS = {"description": MAX_DOCUMENT, "instructions": MAX_DOCUMENT, "task_instructions": MAX_COMMENT}
 
 
@@ -33,6 +34,9 @@ class ProjectSettings(TypedDict, total=False):
     private: bool
     restrict_mapping: bool
     restrict_checking: bool
+    map_level: Level
+    check_level: Level
+    licence_id: int | None
     allow_self_checking: bool
     messages_enabled: bool
     forums_enabled: bool

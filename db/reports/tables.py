@@ -47,3 +47,11 @@ report_removals = Table(
 )
 
 statistics_opt_outs = Table("statistics_opt_outs", metadata, Column("user_id", Integer, primary_key=True))
+
+approved_work = Table(
+    "approved_work",
+    metadata,
+    Column("project_id", Integer, primary_key=True),
+    Column("user_id", Integer, primary_key=True),
+    Column("tasks", Integer),
+)

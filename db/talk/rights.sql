@@ -5,7 +5,8 @@
 CREATE OR REPLACE FUNCTION talk_access(viewer integer)
 RETURNS TABLE (
     project_id integer, role text, is_member boolean, manages boolean, appointed_checker boolean, may_map boolean,
-    may_check boolean, may_take_part boolean, status text, audience text, messages boolean, forums boolean
+    may_check boolean, may_take_part boolean, status text, map_needs text, check_needs text,
+    audience text, messages boolean, forums boolean
 )
 LANGUAGE sql STABLE AS $$
     SELECT a.*, CASE WHEN a.manages THEN 'MANAGER' WHEN a.is_member THEN coalesce(a.role, 'MEMBER') ELSE 'OUTSIDER' END,

@@ -10,6 +10,8 @@ from server.api.core.scalars import SCALARS
 from server.api.jobs.mutations import JobMutations
 from server.api.jobs.queries import JobQueries
 from server.api.languages.mutations import LanguageMutations
+from server.api.licences.mutations import LicenceMutations
+from server.api.licences.queries import LicenceQueries
 from server.api.locations.mutations import LocationMutations
 from server.api.locations.queries import LocationQueries
 from server.api.mapping.mutations import WorkflowMutations
@@ -43,6 +45,7 @@ class Query(
     ViewerQueries,
     ProjectQueries,
     UserQueries,
+    LicenceQueries,
     LocationQueries,
     JobQueries,
     SiteQueries,
@@ -61,6 +64,7 @@ class Mutation(
     AccountMutations,
     ReportMutations,
     FlagMutations,
+    LicenceMutations,
     LocationMutations,
     JobMutations,
     TriggerMutations,

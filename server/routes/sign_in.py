@@ -74,10 +74,11 @@ async def come_back_from_osm(request: Request) -> Response:
         return _failure(settings, "OpenStreetMap did not give its consent.", 403)
     _, verifier, place = attempt
     try:
-        osm_id, name = await osm.identify(settings, given["code"], verifier)
+        account = await osm.identify(settings, given["code"], verifier)
     except osm.OsmError:
         return _failure(settings, "OpenStreetMap did not confirm who you are. Try again.", 502)
-    response = _signed_in(settings, await sign_in_from_osm(services.db, settings.osm_url, osm_id, name), place)
+    token = await sign_in_from_osm(services.db, settings.osm_url, *account, settings.levels)
+    response = _signed_in(settings, token, place)
     set_cookie(response, settings, _ATTEMPT, "", timedelta())
     return response
 

@@ -43,7 +43,7 @@ def written(value, *, literal):
 
 
 _BY_TYPE = {"Int": 1, "String": "a", "Boolean": False, "DateTime": "2999-01-01T00:00:00Z", "JSON": {"a": 1}}
-_KINDS = "location trigger message folder forum topic post token organisation team"
+_KINDS = "licence location trigger message folder forum topic post token organisation team"
 _BY_NAME = {
     "after": None,
     "area": {"geojson": DISTRICT},
@@ -186,6 +186,7 @@ async def fill(site, columns=6, rows=1):
         (admin, f'setTranslation({at}, language: "fr", texts: {{name: "Crue", taskInstructions: "Tâche {{task}}"}})'),
         (member, 'setLanguage(language: "fr-CA")'),
         (admin, 'createFolder(name: "Kept")'),
+        (admin, 'createLicence(name: "Terms", text: "For tracing only")'),
         (admin, 'createOrganisation(name: "Aid")'),
         (admin, f'setOrganisationManager({organisation}, user: "{ADMIN}")'),
         (admin, f"updateProject({at}, changes: {{{organisation}}})"),

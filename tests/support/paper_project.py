@@ -31,7 +31,9 @@ class PaperProject:
 
     def participant(self, name):
         role = {"cy": Role.CHECKER, "boss": Role.MANAGER}.get(name)
-        rights = Rights(role, bool(role), name == "boss", bool(role), True, True, True, ProjectStatus.PUBLISHED)
+        rights = Rights(
+            role, bool(role), name == "boss", bool(role), True, True, True, ProjectStatus.PUBLISHED, None, None
+        )
         holds = any(task.lock and task.lock.holder == USERS[name] for task in self.tasks.values())
         return Participant(USERS[name], rights, 3_600, False, holds, self.now)
 

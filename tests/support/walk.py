@@ -37,11 +37,12 @@ class Walk:
     def __init__(self, word, ids):
         self.word, self.ids = word, ids
 
-    async def crawl(self, client):
-        """Every query and its reply. From each root field, each type that turns up has all its fields asked."""
+    async def crawl(self, client, roots=None):
+        """Every query and its reply. From each root field, or each of `roots`, each type that turns up has all its
+        fields asked."""
         replies = {}
-        for name, root in SCHEMA.query_type.fields.items():
-            seen = set()
+        for name in roots or SCHEMA.query_type.fields:
+            root, seen = SCHEMA.query_type.fields[name], set()
             waiting = deque(([call], get_named_type(root.type)) for call in self._calls(name, root))
             while waiting:
                 path, kind = waiting.popleft()

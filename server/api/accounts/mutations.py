@@ -3,8 +3,10 @@
 import strawberry
 
 from db.accounts import tokens, users
+from db.accounts.levels import Level
 from db.accounts.sign_in import invite
 from db.moderation.erasing import anonymise_user
+from db.moderation.levels import set_level
 from db.moderation.site_rights import appoint_admin, block_user
 from server.api.accounts.types import User, user_number
 from server.api.core import ids
@@ -72,6 +74,12 @@ class AccountMutations:
     async def appoint_admin(self, info: Info, user: strawberry.ID, admin: bool = True) -> UserPayload:
         """Admins only. Makes someone else an admin, or no longer one. Locks that they may no longer hold end."""
         changed = await appoint_admin(info.context.db, info.context.user, user_number(user), admin)
+        return UserPayload(user=User.of(changed))
+
+    @mutation
+    async def set_level(self, info: Info, user: strawberry.ID, level: Level | None = None) -> UserPayload:
+        """Admins only. The level holds until null clears it. Locks that the user may no longer hold end."""
+        changed = await set_level(info.context.db, info.context.user, user_number(user), level)
         return UserPayload(user=User.of(changed))
 
     @mutation

@@ -6,6 +6,7 @@ from datetime import datetime
 import strawberry
 
 from db.accounts import tokens, users
+from db.accounts.levels import Level
 from db.accounts.users import Origin
 from db.core.paging import Key
 from db.mapping.history import list_user_history
@@ -26,10 +27,11 @@ class User(UserProfile, Node, id_kind="User"):
     record: strawberry.Private[users.User]
     name: str = doc("Names change and get reused. The id does not.")
     origin: Origin = doc("Where the name comes from. Users of different origins may share one.")
+    level: Level = doc("From their changesets on OpenStreetMap, from their approved tasks here, or set by an admin.")
 
     @classmethod
     def of(cls, record: users.User) -> "User":
-        return cls(record=record, name=record.name, origin=record.origin)
+        return cls(record=record, name=record.name, origin=record.origin, level=record.level)
 
     def identity(self) -> Key:
         return (self.record.id,)

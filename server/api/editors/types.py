@@ -13,6 +13,7 @@ from server.api.core.context import Info
 from server.api.core.declare import field, object_type, priced
 from server.api.core.markdown import html_field, rendered
 from server.api.languages.types import load_texts
+from server.api.licences.types import as_licensed
 from server.instructions import escapes_for, filled_instructions, has_placeholders
 from server.routes.addresses import Resource
 from server.runtime.text_work import TextWork
@@ -32,8 +33,12 @@ async def _outline_url(info: Info, task: model.Task, ending: str) -> str:
     return await _url(info, Resource.outline(task.project, task.number), ending)
 
 
+async def _with_imagery(info: Info, task: model.Task) -> Project:
+    return await as_licensed(info, await info.context.get(get_projects, task.project))
+
+
 async def _opening(info: Info, task: model.Task, ending: str) -> tuple[Project, Bbox, str]:
-    project = await info.context.get(get_projects, task.project)
+    project = await _with_imagery(info, task)
     return project, await info.context.get(get_boxes, task.id), await _outline_url(info, task, ending)
 
 
@@ -67,8 +72,9 @@ class TaskEditors:
 
     @field
     async def imagery_template(self, info: Info) -> str | None:
-        """The address to paste as Rapid's custom background. Null unless the project's imagery is a URL template."""
-        return editors.imagery_template(await info.context.get(get_projects, self.record.project))
+        """The address to paste as Rapid's custom background. Null unless the project's imagery is a URL template,
+        and until the viewer has accepted its licence."""
+        return editors.imagery_template(await _with_imagery(info, self.record))
 
     @priced(cost=5)
     async def gpx_url(self, info: Info) -> str:

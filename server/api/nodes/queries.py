@@ -14,6 +14,7 @@ from server.api.core.context import Info
 from server.api.core.declare import field, object_type
 from server.api.core.ids import Node
 from server.api.core.links import find_project
+from server.api.licences.types import find_licence
 from server.api.mapping.types import Action, Task
 from server.api.notifications.types import Notification
 from server.api.organisations.types import find_organisation, find_team
@@ -43,6 +44,8 @@ class NodeQueries:
                 return Action.of(action) if action else None
             case "Organisation", (number,):
                 return await find_organisation(info, number)
+            case "Licence", (number,):
+                return await find_licence(info, number)
             case "Team", (number,):
                 return await find_team(info, number)
             case "Message", (number,):

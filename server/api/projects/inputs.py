@@ -6,13 +6,14 @@ from typing import cast
 import strawberry
 
 from db.access.rights import ProjectStatus, Role
+from db.accounts.levels import Level
 from db.geometry.tasks.layout import Layout
 from db.projects.settings import DEFAULT_LOCK_SECONDS, ProjectSettings
 from server.api.core.areas import AreaInput
 from server.api.core.declare import doc, given, input_type, optional
 from server.api.core.ids import number_of
 
-_IDS = {"organisation": "Organisation"}
+_IDS = {"organisation": "Organisation", "licence": "Licence"}
 
 
 @input_type
@@ -27,6 +28,9 @@ class ProjectOptions:
     due_at: datetime | None = optional("When the work should be done. Null removes it.")
     restrict_mapping: bool | None = optional("Only members with a role may map.")
     restrict_checking: bool | None = optional("Only checkers and managers may check.")
+    map_level: Level | None = optional("The least level to map. By default BEGINNER, which everyone has.")
+    check_level: Level | None = optional("The least level to check. By default BEGINNER, which everyone has.")
+    licence: strawberry.ID | None = optional("The terms of its imagery. Null removes them.")
     allow_self_checking: bool | None = optional("Users may check their own work.")
     messages_enabled: bool | None = optional("Off hides the messages, and keeps them.")
     forums_enabled: bool | None = optional("Off hides the forums, and keeps them.")
@@ -74,7 +78,7 @@ class ProjectInput(ProjectOptions):
 
 @input_type
 class ProjectChanges(ProjectOptions):
-    """What is left out stays as it is. Null is only for removing the due date or the organisation."""
+    """What is left out stays as it is. Null is only for removing the due date, the licence or the organisation."""
 
     name: str | None = optional("One line.")
     description: str | None = optional("What the project is for.")

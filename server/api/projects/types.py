@@ -5,6 +5,7 @@ from datetime import datetime
 import strawberry
 
 from db.access.rights import ProjectStatus
+from db.accounts.levels import Level
 from db.core.paging import Key
 from db.core.task_ids import task_id
 from db.mapping.history import get_actions, list_project_history
@@ -23,6 +24,7 @@ from server.api.core.paging import Connection, connection
 from server.api.core.scalars import GeoJSON
 from server.api.editors.types import ProjectLinks
 from server.api.languages.types import ProjectLanguages
+from server.api.licences.types import ProjectImagery
 from server.api.locations.types import ProjectLocations, location_number
 from server.api.mapping.types import Action, Task
 from server.api.notifications.triggers.types import ProjectTriggers
@@ -38,6 +40,7 @@ from server.api.talk.forums.types import ProjectForums
 class Project(
     ProjectMembers,
     ProjectTeams,
+    ProjectImagery,
     ProjectReports,
     ProjectFlags,
     ProjectLocations,
@@ -56,11 +59,12 @@ class Project(
     description: str = doc("What the project is for.")
     instructions: str = doc("What to map, and how.")
     task_instructions: str = doc("Shown with each task. May hold `{x}`, `{y}`, `{z}` and a task's properties.")
-    imagery: str = doc("An editor's imagery id such as `Bing`, or a tile URL template. Empty for the default.")
     changeset_comment: str = doc("What editors propose as the comment of an upload.")
     due_at: datetime | None = doc("When the work should be done.")
     restrict_mapping: bool = doc("Whether only members with a role may map.")
     restrict_checking: bool = doc("Whether only checkers and managers may check.")
+    map_level: Level = doc("The least level to map. Managers and those given a role by name are exempt.")
+    check_level: Level = doc("The least level to check. Managers and those made checkers by name are exempt.")
     allow_self_checking: bool = doc("Whether users may check their own work.")
     messages_enabled: bool = doc("Whether members can send each other messages.")
     forums_enabled: bool = doc("Whether members have forums.")
