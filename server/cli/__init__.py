@@ -8,6 +8,7 @@ import typer
 from db.core.errors import DatabaseUnavailable, Refusal, SetupError
 from server.cli import backups, data, importing, jobs, organisations, project
 from server.cli.serve import serve
+from server.cli.translations import translate
 
 app = typer.Typer(
     help="Coordinates many people mapping one large area.",
@@ -22,6 +23,7 @@ app.command()(data.verify)
 app.command()(importing.import_tm)
 data.db_commands.command()(backups.backup)
 data.db_commands.command()(backups.restore)
+project.commands.command()(translate)
 app.add_typer(project.commands, name="project")
 app.add_typer(organisations.commands, name="organisation")
 app.add_typer(organisations.team_commands, name="team")

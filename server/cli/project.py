@@ -40,6 +40,7 @@ def create(
     private: Annotated[bool, typer.Option("--private", help="Only for its members and admins.")] = False,
     draft: Annotated[bool, typer.Option("--draft", help="Do not publish it yet.")] = False,
     description: Annotated[str, typer.Option(help="What the project is for.")] = "",
+    language: Annotated[str, typer.Option(metavar="TAG", help="That of its name and description.")] = "en",
     no_clip: Annotated[bool, typer.Option("--no-clip", help="Keep whole squares at the area's edge.")] = False,
     organisation: Annotated[str | None, typer.Option(metavar="SLUG", help="The one that owns it.")] = None,
     creator: Creator = None,
@@ -57,7 +58,9 @@ def create(
         begin("Laying out the tasks")
         if preview or name is None:
             return _described(await preview_project(db, area, layout=layout, zoom=zoom, clip=not no_clip))
-        chosen: ProjectSettings = {}
+        chosen: ProjectSettings = {
+            "language": language,
+        }
         if organisation is not None:
             chosen["organisation_id"] = (await require_organisation(db, organisation)).id
         project = await create_project(

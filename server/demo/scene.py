@@ -12,6 +12,7 @@ from db.organisations.teams import Joining, create_team
 from db.projects.create import create_project
 from db.projects.projects import list_projects
 from db.projects.settings import ProjectSettings
+from db.projects.translations import Texts, set_translation
 from db.reports.flags.rules import FlagRule
 from db.reports.flags.settings import set_flag_rule
 from db.talk.forums.boards import create_forum, create_topic
@@ -28,6 +29,7 @@ _OUTLINES = {
     "Dondo roads (demo)": [[34.715, -19.64], [34.765, -19.645], [34.775, -19.595], [34.73, -19.58]],
 }  # fmt: skip
 _DESCRIPTION = "The mappers here are **simulated**, and nothing that they do reaches OpenStreetMap."
+_BEIRA_IN_PORTUGUESE = Texts("Beira depois da cheia (demo)", instructions="Trace todos os edifícios e estradas.")
 _MAPPERS, _CHECKERS = 10, 4
 
 
@@ -49,6 +51,7 @@ async def set_scene(db: Database) -> Scene:
     organisation, teams = await _community(db, admin, mappers[:2], checkers[0])
     beira, buzi, _ = [await _project(db, admin, name, organisation, teams) for name in _OUTLINES]
     scene = Scene(admin, beira, mappers, checkers)
+    await set_translation(db, admin, beira, "pt", _BEIRA_IN_PORTUGUESE)
     await _first_work(db, scene)
     await _talk(db, scene, buzi)
     return scene

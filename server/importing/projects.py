@@ -9,6 +9,7 @@ import shapely
 
 from db.access.rights import ProjectStatus
 from db.core.errors import Refusal
+from db.core.languages import checked_language
 from db.core.text import MAX_COMMENT, MAX_DOCUMENT, MAX_NAME
 from db.geometry.area import Area
 from db.geometry.formats.geojson import read_geojson
@@ -141,6 +142,7 @@ def _texts(number: int, project: ProjectReply, warn: Warn) -> ProjectSettings:
         warn("Check the task instructions: {y} counts from the north here, and the source gives no task properties.")
     return {
         "name": fitted(_one_line(info.name), "name", MAX_NAME) or f"Project {number}",
+        "language": _language(info.locale or "en", warn),
         "description": fitted(description, "description", MAX_DOCUMENT),
         "instructions": fitted(info.instructions, "text of the instructions", MAX_DOCUMENT),
         "task_instructions": fitted(info.per_task_instructions, "text of the task instructions", MAX_COMMENT),
@@ -150,6 +152,14 @@ def _texts(number: int, project: ProjectReply, warn: Warn) -> ProjectSettings:
 
 def _one_line(text: str) -> str:
     return " ".join(re.sub("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text).split())
+
+
+def _language(locale: str, warn: Warn) -> str:
+    try:
+        return checked_language(locale)
+    except Refusal as refusal:
+        warn(f"The project is taken to be in English. {refusal}")
+        return "en"
 
 
 def _imagery(project: ProjectReply, warn: Warn) -> str:

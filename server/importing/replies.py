@@ -62,6 +62,7 @@ class Features(Reply):
 
 
 class Texts(Reply):
+    locale: Words = ""
     name: Words = ""
     short_description: Words = ""
     description: Words = ""

@@ -32,6 +32,7 @@ _ARGUMENTS = {
     "jobs run": ["--tasks", "lock_expiry"],
     "jobs queue": ["task_cache_builder_update", "task", str(2**32 + 1)],
     "db backup": ["{folder}/{database}.backup"],
+    "project translate": ["1", "es", "--name", "Inundación"],
     "organisation create": ["Relief"],
     "organisation manager": ["aid", "member"],
     "team create": ["aid", "Checkers"],

@@ -5,7 +5,7 @@ from sqlalchemy import text
 
 from tests.support.created import COUNTS
 from tests.support.servers import mapledger
-from tests.support.world import ZOOM, grid_area
+from tests.support.world import ZOOM, grid_area, new_project
 
 
 async def test_the_command_previews_and_creates(database, tmp_path):
@@ -23,3 +23,14 @@ async def test_the_command_previews_and_creates(database, tmp_path):
     project = "SELECT p.name, description, private, status::text, u.name FROM projects p, users u"
     assert tuple(await database.one(text(project))) == ("Flood", "Roads", True, "DRAFT", "Command line")
     assert tuple(await database.one(COUNTS)) == (1, 6, 1)
+
+
+async def test_the_command_translates_and_deletes_only_when_told_to(database):
+    await new_project(database)
+
+    async def names_after(*options):
+        await asyncio.to_thread(mapledger, "project", "translate", 1, "FR", *options, database_url=database.url)
+        return await database.values(text("SELECT language || ' ' || name FROM project_translations"))
+
+    assert await names_after("--name", "Crue") == await names_after() == ["fr Crue"]
+    assert await names_after("--remove") == []

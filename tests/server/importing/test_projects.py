@@ -68,3 +68,10 @@ def test_tasks_keep_their_id_and_a_tile_that_fits():
         (X, Y, ZOOM),
     ]
     assert "Task 6 encloses no ground" in notes and "WAVED" in notes
+
+
+@pytest.mark.parametrize(("locale", "language"), [("pt_BR", "pt-BR"), (None, "en"), ("french", "en")])
+def test_the_language_is_that_of_the_texts(locale, language):
+    past, notes = with_fields(projectInfo={"name": "Cheia", "locale": locale})
+    assert past.settings["language"] == language
+    assert ("taken to be in English" in notes) == (locale == "french")
