@@ -18,9 +18,10 @@ class UserQueries:
     @field
     async def user(self, info: Info, name: str) -> User | None:
         """
-        For signed-in users. Case does not matter. Where users share a name: the OpenStreetMap one, then the local one,
-        then the imported one.
+        Null unless signed in. Case does not matter. Where users share a name: the OpenStreetMap one, then the local
+        one, then the imported one.
         """
-        users.require_active(info.context.user)
+        if (session := info.context.session) is None or session.user.blocked:
+            return None
         found = await info.context.read(users.find_user, name)
         return User.of(found) if found else None

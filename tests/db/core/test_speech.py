@@ -7,6 +7,7 @@ from babel.messages.pofile import read_po
 
 import db
 from db.access.rights import Role
+from db.core.markdown import Group
 from db.core.speech import CATALOGUES, speech_for
 from db.mapping.kinds import KINDS
 from db.notifications.triggers.triggers import ProgressMeasure
@@ -14,7 +15,7 @@ from db.notifications.wording import some_tasks, worded
 from db.reports.flags.rules import RULES
 
 ROOT = Path(db.__file__).parents[1]
-TERMS = {"role": Role, "measure": ProgressMeasure, "group": ["MANAGERS", "CHECKERS", "CONTRIBUTORS"]}
+TERMS = {"role": Role, "measure": ProgressMeasure, "group": Group}
 
 
 def english():
