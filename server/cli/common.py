@@ -1,7 +1,7 @@
 """What the commands share. Standard output carries only their results."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Annotated, TypeVar
 
 import typer
@@ -11,7 +11,8 @@ from rich.progress import Progress
 from db.accounts.users import User, ensure_user, require_named_user
 from db.admin.opening import connect
 from db.core.engine import Database
-from server.settings import Settings
+from db.core.paging import MAX_PAGE, Key, Listing
+from server.settings import Settings, load_settings
 
 T = TypeVar("T")
 
@@ -35,3 +36,21 @@ def with_database(settings: Settings, work: Callable[[Database], Awaitable[T]]) 
             return await work(db)
 
     return asyncio.run(run())
+
+
+def as_admin(demo: bool, work: Callable[[Database, User], Awaitable[None]]) -> None:
+    async def run(db: Database) -> None:
+        await work(db, await acting_user(db, None))
+
+    with_database(load_settings(demo=demo), run)
+
+
+async def every(db: Database, listing: Listing[T], parent: int = 0) -> AsyncIterator[T]:
+    after: Key | None = None
+    while True:
+        page = (await listing.pages(db, [parent], MAX_PAGE, after))[parent]
+        for item in page.items:
+            yield item
+        if not page.has_more:
+            return
+        after = page.keys[-1]

@@ -1,7 +1,7 @@
 """`mapledger organisation` and `mapledger team`: setting up a community without writing GraphQL."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Annotated, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Annotated
 
 import typer
 
@@ -9,13 +9,9 @@ from db.access.organisations import TeamStatus
 from db.access.rights import Role, require_rights
 from db.accounts.users import User, require_named_user
 from db.core.engine import Database
-from db.core.paging import MAX_PAGE, Key, Listing
 from db.organisations import organisations, team_members, teams
 from db.organisations.teams import Joining
-from server.cli.common import Demo, acting_user, with_database
-from server.settings import load_settings
-
-T = TypeVar("T")
+from server.cli.common import Demo, as_admin, every
 
 commands = typer.Typer(help="Work with organisations.", no_args_is_help=True)
 team_commands = typer.Typer(help="Work with an organisation's teams.", no_args_is_help=True)
@@ -26,30 +22,12 @@ UserNames = Annotated[list[str], typer.Argument(metavar="USER...", help="The nam
 Remove = Annotated[bool, typer.Option("--remove", help="Take them out instead.")]
 
 
-def _as_admin(demo: bool, work: Callable[[Database, User], Awaitable[None]]) -> None:
-    async def run(db: Database) -> None:
-        await work(db, await acting_user(db, None))
-
-    with_database(load_settings(demo=demo), run)
-
-
 def _with_team(demo: bool, slug: str, name: str, work: Callable[[Database, User, int], Awaitable[None]]) -> None:
     async def run(db: Database, admin: User) -> None:
         organisation = await organisations.require_organisation(db, slug)
         await work(db, admin, (await teams.require_named_team(db, admin.id, organisation.id, name)).id)
 
-    _as_admin(demo, run)
-
-
-async def _all(db: Database, listing: Listing[T], parent: int = 0) -> AsyncIterator[T]:
-    after: Key | None = None
-    while True:
-        page = (await listing.pages(db, [parent], MAX_PAGE, after))[parent]
-        for item in page.items:
-            yield item
-        if not page.has_more:
-            return
-        after = page.keys[-1]
+    as_admin(demo, run)
 
 
 async def _users(db: Database, names: list[str]) -> list[int]:
@@ -69,7 +47,7 @@ def create_organisation(
     async def work(db: Database, admin: User) -> None:
         print((await organisations.create_organisation(db, admin, name, slug, url=url)).slug)
 
-    _as_admin(demo, work)
+    as_admin(demo, work)
 
 
 @commands.command("list")
@@ -77,10 +55,10 @@ def list_organisations(demo: Demo = False) -> None:
     """Print each organisation's slug and name."""
 
     async def work(db: Database, _: User) -> None:
-        async for organisation in _all(db, organisations.list_organisations()):
+        async for organisation in every(db, organisations.list_organisations()):
             print(organisation.slug, organisation.name, sep="\t")
 
-    _as_admin(demo, work)
+    as_admin(demo, work)
 
 
 @commands.command("manager")
@@ -92,7 +70,7 @@ def set_managers(slug: Slug, users: UserNames, remove: Remove = False, demo: Dem
         for user in await _users(db, users):
             await organisations.set_manager(db, admin, organisation.id, user, not remove)
 
-    _as_admin(demo, work)
+    as_admin(demo, work)
 
 
 @team_commands.command("create")
@@ -109,7 +87,7 @@ def create_team(
         organisation = await organisations.require_organisation(db, slug)
         await teams.create_team(db, admin, organisation.id, name, joining=joining, private=private)
 
-    _as_admin(demo, work)
+    as_admin(demo, work)
 
 
 @team_commands.command("list")
@@ -118,10 +96,10 @@ def list_teams(slug: Slug, demo: Demo = False) -> None:
 
     async def work(db: Database, admin: User) -> None:
         organisation = await organisations.require_organisation(db, slug)
-        async for team in _all(db, teams.list_teams(admin.id, None, True), organisation.id):
+        async for team in every(db, teams.list_teams(admin.id, None, True), organisation.id):
             print(team.name, team.joining.lower(), "private" if team.private else "public", sep="\t")
 
-    _as_admin(demo, work)
+    as_admin(demo, work)
 
 
 @team_commands.command("members")
@@ -129,7 +107,7 @@ def list_members(slug: Slug, name: TeamName, demo: Demo = False) -> None:
     """Print a team's members."""
 
     async def work(db: Database, admin: User, team: int) -> None:
-        async for member in _all(db, team_members.list_team_members(admin.id, TeamStatus.MEMBER, None), team):
+        async for member in every(db, team_members.list_team_members(admin.id, TeamStatus.MEMBER, None), team):
             print(member.user.name, "manager" if member.manager else "member", sep="\t")
 
     _with_team(demo, slug, name, work)

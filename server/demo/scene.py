@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 
 from db.access.rights import Role
+from db.accounts.levels import Level
 from db.accounts.users import User, ensure_user
 from db.core.engine import Database
+from db.licences.licences import accept_licence, create_licence
 from db.mapping import workflow
+from db.moderation.levels import set_level
 from db.organisations.organisations import create_organisation
 from db.organisations.team_members import add_team_member
 from db.organisations.teams import Joining, create_team
 from db.projects.create import create_project
+from db.projects.edit import update_project
 from db.projects.projects import list_projects
 from db.projects.settings import ProjectSettings
 from db.projects.translations import Texts, set_translation
@@ -49,11 +53,12 @@ async def set_scene(db: Database) -> Scene:
     for project in await list_projects(admin.id, _BEIRA).first(db, 1):
         return Scene(admin, project.id, mappers, checkers)
     organisation, teams = await _community(db, admin, mappers[:2], checkers[0])
-    beira, buzi, _ = [await _project(db, admin, name, organisation, teams) for name in _OUTLINES]
+    beira, buzi, dondo = [await _project(db, admin, name, organisation, teams) for name in _OUTLINES]
     scene = Scene(admin, beira, mappers, checkers)
     await set_translation(db, admin, beira, "pt", _BEIRA_IN_PORTUGUESE)
     await _first_work(db, scene)
     await _talk(db, scene, buzi)
+    await _requirements(db, scene, dondo)
     return scene
 
 
@@ -80,6 +85,13 @@ async def _project(db: Database, admin: User, name: str, organisation: int, team
         "organisation_id": organisation,
     }
     return (await create_project(db, admin, name, area, zoom=16, settings=settings, teams=teams)).id
+
+
+async def _requirements(db: Database, scene: Scene, project: int) -> None:
+    licence = await create_licence(db, scene.admin, "Survey imagery (demo)", "Use this imagery only for tracing.")
+    await accept_licence(db, scene.admin, licence.id)
+    await update_project(db, scene.admin, project, {"licence_id": licence.id, "check_level": Level.INTERMEDIATE})
+    await set_level(db, scene.admin, scene.checkers[0].id, Level.ADVANCED)
 
 
 async def _first_work(db: Database, scene: Scene) -> None:

@@ -3,7 +3,7 @@
 import strawberry
 
 from db.access.organisations import TeamStatus
-from db.access.rights import ProjectStatus, Role
+from db.access.rights import Need, ProjectStatus, Role
 from db.accounts.levels import Level
 from db.accounts.users import Origin
 from db.core.errors import ErrorCode
@@ -23,6 +23,7 @@ strawberry.enum(ActionKind, description="What an action did to its task.")
 strawberry.enum(Layout, name="TaskLayout", description="A grid of map tiles, or one task per feature.")
 strawberry.enum(ProjectStatus, description="A draft exists only for its managers. An archived project is read-only.")
 strawberry.enum(Level, description="How experienced a user is. Each level includes those before it.")
+strawberry.enum(Need, description="A level to reach, or the project's licence to accept.")
 strawberry.enum(Role, description="Each role includes the rights of those before it.")
 strawberry.enum(Joining, description="Whether people join a team at once, ask its managers, or must be invited.")
 strawberry.enum(TeamStatus, description="Whether someone is in a team, has asked to join it, or is invited.")

@@ -101,6 +101,14 @@ async def test_the_id_is_the_identity_and_a_name_gains_nothing(site, osm):
     assert (await sign_in(site, osm, 7, "New name"))["id"] != first["id"]
 
 
+async def test_the_accounts_changesets_give_a_level(site, osm):
+    osm.account["changesets"] = {"count": 250}
+    async with http_client() as browser:
+        await browser.get(f"{site.url}/auth/osm", follow_redirects=True)
+    found = await (await site.client("admin"))('{ user(name: "Mapper") { level } }')
+    assert found == {"user": {"level": "INTERMEDIATE"}}
+
+
 async def test_a_sign_in_ends_only_where_it_began(site):
     async with http_client() as browser, http_client() as victim:
         callback = await callback_url(browser, site)

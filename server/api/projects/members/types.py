@@ -4,7 +4,7 @@ from datetime import datetime
 
 import strawberry
 
-from db.access.rights import Rights, Role, get_rights
+from db.access.rights import Need, Rights, Role, get_rights
 from db.projects import joining, members
 from db.projects.joining import JoinStatus
 from server.api.accounts.types import User, load_user
@@ -44,6 +44,8 @@ class ProjectRights:
     is_member: bool = doc("Whether they belong to it.")
     may_map: bool = doc("Whether they may lock tasks for mapping.")
     may_check: bool = doc("Whether they may lock tasks for checking.")
+    map_needs: Need | None = doc("What keeps them from mapping, if their role does not. A level comes first.")
+    check_needs: Need | None = doc("What keeps them from checking, if their role does not. A level comes first.")
     manages: bool = doc("Whether they may use the manager's tools.")
 
 

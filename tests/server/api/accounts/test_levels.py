@@ -41,6 +41,8 @@ async def test_a_refusal_names_the_level_and_the_servers_thresholds(database):
         await ann.do(f"mapTask({AT}, task: 1)")
         await admin.do(f"updateProject({AT}, changes: {{mapLevel: ADVANCED}})")
         assert (await state(ann, 1), await may(ann)) == ("TO_MAP", (False, True))
+        needs = await ann("{ project(number: 1) { viewerRights { mapNeeds checkNeeds } } }")
+        assert needs["project"]["viewerRights"] == {"mapNeeds": "ADVANCED", "checkNeeds": None}
         (error,) = (await ann.attempt(f"mapRandom({AT})"))["userErrors"]
         assert error["code"] == "LEVEL_TOO_LOW"
         assert all(part in error["message"] for part in ("advanced level", "1,234 changesets", "777 of your tasks"))
