@@ -37,6 +37,7 @@ FILES = [
     "mapping/heads.sql",
     "mapping/situation.sql",
     "mapping/append.sql",
+    "discovery/work.sql",
     "talk/rights.sql",
     "talk/forums/audiences.sql",
     "synoptic/summary.sql",

@@ -12,6 +12,7 @@ from db.core.errors import ErrorCode, Refusal
 from db.core.locks import hold_counts
 from db.core.signals import Signal, send_signal
 from db.core.words import say
+from db.discovery.tables import favourites
 from db.mapping.history import get_actions
 from db.mapping.model import Action
 from db.mapping.tables import action_texts
@@ -40,6 +41,7 @@ OWN_ROWS = [
             join_requests,
             project_blocks,
             folders,
+            favourites,
             notifications,
             trigger_subscriptions,
             statistics_opt_outs,

@@ -1,22 +1,24 @@
 """Reading projects."""
 
+import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Select, or_, select
+import shapely
+from sqlalchemy import Select, func, or_, select
 
 from db.access.rights import ProjectStatus, is_visible, visible_to
 from db.accounts.levels import Level
 from db.core.engine import AnyRow, Runner, among
-from db.core.paging import PARENT, Listing, cursor_kind
+from db.core.paging import Listing
 from db.core.prepared import Query, prepared
 from db.core.search import holds_words
-from db.geometry.spatial import as_geojson, meets_box
-from db.locations.filters import projects_in
+from db.geometry.spatial import as_geojson
+from db.geometry.tasks.preview import square_kilometres
 from db.projects.tables import project_translations, projects
 
 
@@ -33,6 +35,8 @@ class Project:
     imagery: str
     changeset_comment: str
     due_at: datetime | None
+    priority: str
+    difficulty: str
     lock_seconds: int
     status: ProjectStatus
     private: bool
@@ -90,37 +94,26 @@ def _translated(search: str) -> Select[int]:
     return select(project_translations.c.project_id).where(holds_words(project_translations, search))
 
 
-@cursor_kind("listprojects")
-def list_projects(
-    viewer: int | None,
-    search: str | None = None,
-    bbox: Sequence[float] | None = None,
-    statuses: Sequence[ProjectStatus] | None = None,
-    location: int | None = None,
-) -> Listing[Project]:
+def list_projects(viewer: int | None, search: str | None = None) -> Listing[Project]:
     """Newest first. Every word of `search` must stand in the name or the description, unless it is the number."""
     query = select(*PROJECT_COLUMNS).where(visible_to(viewer, projects.c.id))
     if search:
         found = holds_words(projects, search) | projects.c.id.in_(_translated(search))
         number = re.fullmatch(r"[#\uff03]?(\d{1,9})", search.strip())
         query = query.where(or_(projects.c.id == int(number[1]), found) if number else found)
-    if bbox is not None:
-        query = query.where(meets_box(projects.c.area, bbox))
-    if statuses is not None:
-        query = query.where(projects.c.status.in_(statuses))
-    if location is not None:
-        query = query.where(projects.c.id.in_(projects_in(location)))
     return Listing(query, [projects.c.id], project_from, descending=True)
-
-
-@cursor_kind("listorganisationprojects")
-def list_organisation_projects(viewer: int | None) -> Listing[Project]:
-    listing = list_projects(viewer)
-    return replace(listing, query=listing.query.where(projects.c.organisation_id == PARENT))
 
 
 async def get_areas(db: Runner, ids: Sequence[int]) -> dict[int, Any]:
     return await _get_geometries(db, "area", ids)
+
+
+async def get_sizes(db: Runner, ids: Sequence[int]) -> dict[int, float]:
+    """In square kilometres, as a preview gives them."""
+    outline = func.ST_AsBinary(func.ST_ForcePolygonCCW(projects.c.area))
+    rows = await db.rows(select(projects.c.id, outline).where(among(projects.c.id, ids)))
+    sizes = await asyncio.to_thread(lambda: square_kilometres(list(shapely.from_wkb([bytes(row[1]) for row in rows]))))
+    return {row[0]: float(size) for row, size in zip(rows, sizes, strict=True)}
 
 
 async def get_priority_areas(db: Runner, ids: Sequence[int]) -> dict[int, Any]:

@@ -1,6 +1,7 @@
 """What a manager may set on a project, and the checks on each value."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Any, TypedDict
 
 from db.access.rights import ProjectStatus
@@ -20,6 +21,19 @@ _NULLABLE = {"due_at", "licence_id", "organisation_id"}
 _DOCUMENTS = {"description": MAX_DOCUMENT, "instructions": MAX_DOCUMENT, "task_instructions": MAX_COMMENT}
 
 
+class Priority(StrEnum):
+    URGENT = "URGENT"
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+
+
+class Difficulty(StrEnum):
+    EASY = "EASY"
+    MODERATE = "MODERATE"
+    CHALLENGING = "CHALLENGING"
+
+
 class ProjectSettings(TypedDict, total=False):
     name: str
     description: str
@@ -29,6 +43,8 @@ class ProjectSettings(TypedDict, total=False):
     imagery: str
     changeset_comment: str
     due_at: datetime | None
+    priority: Priority
+    difficulty: Difficulty
     lock_seconds: int
     status: ProjectStatus
     private: bool

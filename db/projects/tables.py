@@ -16,6 +16,8 @@ projects = Table(
     Column("imagery", Text),
     Column("changeset_comment", Text),
     Column("due_at", DateTime(timezone=True)),
+    Column("priority", Text),
+    Column("difficulty", Text),
     Column("lock_seconds", Integer),
     Column("map_level", Text),
     Column("check_level", Text),

@@ -1,12 +1,23 @@
 """Reading the reports. Functions that take no user are for projects that have passed the access rule."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Integer, delete, exists, func, literal_column, select, type_coerce
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    Integer,
+    Select,
+    delete,
+    exists,
+    func,
+    literal_column,
+    select,
+    type_coerce,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from db.access.rights import visible_to
@@ -17,6 +28,8 @@ from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
 from db.mapping.progress import Progress, progress_from
 from db.reports.tables import day_reports, statistics_opt_outs, task_reports, user_reports
+
+T = TypeVar("T")
 
 
 class Hardness(StrEnum):
@@ -68,9 +81,9 @@ class Day:
     progress: Progress
 
 
-_EFFORT = [user_reports.c[name] for name in ("mapped", "checked", "sent_back", "mapping_ms", "checking_ms")]
+EFFORT_COLUMNS = [user_reports.c[name] for name in ("mapped", "checked", "sent_back", "mapping_ms", "checking_ms")]
 _LISTED = (users.c.origin != Origin.ANONYMISED) & ~exists().where(statistics_opt_outs.c.user_id == users.c.id)
-_CONTRIBUTIONS = select(*USER_COLUMNS, user_reports.c.project_id, *_EFFORT).join_from(
+_CONTRIBUTIONS = select(*USER_COLUMNS, user_reports.c.project_id, *EFFORT_COLUMNS).join_from(
     user_reports, users, users.c.id == user_reports.c.user_id
 )
 
@@ -96,14 +109,19 @@ def list_hardest_tasks(by: Hardness) -> Listing[TaskStatistics]:
 
 @cursor_kind("listcontributors")
 def list_contributors(by: ContributorOrder) -> Listing[Contribution]:
-    report = user_reports.c
-    query = _CONTRIBUTIONS.where(
-        report.project_id == PARENT,
-        report.mapped + report.checked > 0,
-        _LISTED,
+    return ranked_contributors(
+        _CONTRIBUTIONS.where(user_reports.c.project_id == PARENT), user_reports, by, _contribution
     )
+
+
+def ranked_contributors(
+    query: Select[*tuple[Any, ...]], efforts: FromClause, by: ContributorOrder, build: Callable[[AnyRow], T]
+) -> Listing[T]:
+    """`query` joins `efforts` to their users. Those who may not be named are left out."""
+    report = efforts.c
+    query = query.where(report.mapped + report.checked > 0, _LISTED)
     first = report.mapping_ms + report.checking_ms if by is ContributorOrder.TIME else report[by.lower()]
-    return Listing(query, [first, report.user_id], _contribution, descending=True)
+    return Listing(query, [first, report.user_id], build, descending=True)
 
 
 @cursor_kind("listdays")
@@ -130,13 +148,13 @@ def list_user_contributions(viewer: int | None) -> Listing[Contribution]:
 @prepared
 def _efforts(viewer: int | None, ids: Sequence[int]) -> Query:
     report = user_reports.c
-    query = select(report.user_id, *(func.sum(column).label(column.name) for column in _EFFORT))
+    query = select(report.user_id, *(func.sum(column).label(column.name) for column in EFFORT_COLUMNS))
     return query.where(among(report.user_id, ids), visible_to(viewer, report.project_id)).group_by(report.user_id)
 
 
 async def get_efforts(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Effort]:
     """By user, summed over the projects that exist for the viewer."""
-    found = {row.user_id: _effort(row) for row in await db.rows(_efforts(viewer, ids))}
+    found = {row.user_id: effort_from(row) for row in await db.rows(_efforts(viewer, ids))}
     return dict.fromkeys(ids, Effort(0, 0, 0, 0, 0)) | found
 
 
@@ -176,10 +194,10 @@ def _task_statistics(row: AnyRow) -> TaskStatistics:
 
 
 def _contribution(row: AnyRow) -> Contribution:
-    return Contribution(row.project_id, user_from(row), _effort(row))
+    return Contribution(row.project_id, user_from(row), effort_from(row))
 
 
-def _effort(row: AnyRow) -> Effort:
+def effort_from(row: AnyRow) -> Effort:
     return Effort(row.mapped, row.checked, row.sent_back, *_seconds(row))
 
 

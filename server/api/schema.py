@@ -5,6 +5,8 @@ from strawberry.schema.config import StrawberryConfig
 
 from server.api.accounts.mutations import AccountMutations
 from server.api.accounts.queries import UserQueries
+from server.api.campaigns.mutations import CampaignMutations
+from server.api.campaigns.queries import CampaignQueries
 from server.api.core.declare import object_type
 from server.api.core.scalars import SCALARS
 from server.api.jobs.mutations import JobMutations
@@ -44,6 +46,7 @@ class Query(
     OrganisationQueries,
     ViewerQueries,
     ProjectQueries,
+    CampaignQueries,
     UserQueries,
     LicenceQueries,
     LocationQueries,
@@ -59,6 +62,7 @@ class Mutation(
     WorkflowMutations,
     ProjectMutations,
     MemberMutations,
+    CampaignMutations,
     OrganisationMutations,
     TeamMutations,
     AccountMutations,

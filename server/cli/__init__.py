@@ -6,7 +6,7 @@ import sys
 import typer
 
 from db.core.errors import DatabaseUnavailable, Refusal, SetupError
-from server.cli import backups, data, importing, jobs, levels, licences, organisations, project
+from server.cli import backups, campaigns, data, importing, jobs, levels, licences, organisations, project
 from server.cli.serve import serve
 from server.cli.translations import translate
 
@@ -27,6 +27,7 @@ project.commands.command()(translate)
 app.add_typer(project.commands, name="project")
 app.add_typer(organisations.commands, name="organisation")
 app.add_typer(organisations.team_commands, name="team")
+app.add_typer(campaigns.commands, name="campaign")
 app.add_typer(data.db_commands, name="db")
 app.add_typer(jobs.commands, name="jobs")
 app.add_typer(levels.commands, name="level")

@@ -9,7 +9,9 @@ from typing import Annotated
 
 import typer
 
+from db.cloning.clone import clone_project
 from db.core.engine import Database
+from db.geometry.area import Area
 from db.geometry.formats.reading import MAX_FILE_BYTES, read_area_file
 from db.geometry.tasks.layout import Layout
 from db.geometry.tasks.preview import Preview
@@ -24,6 +26,10 @@ commands = typer.Typer(help="Work with projects.", no_args_is_help=True)
 FORMATS = "GeoJSON, KML, KMZ, a zipped shapefile, a GeoPackage, FlatGeobuf, TopoJSON, Esri JSON, OSM XML, GPX or .poly"
 
 File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help=f"{FORMATS}.")]
+Layer = Annotated[str | None, typer.Option(help="The one layer, or file in a zip, to read.")]
+Zoom = Annotated[int | None, typer.Option(help="Of the grid. By default one that suits the area.")]
+Features = Annotated[bool, typer.Option("--features", help="One task for each feature, and no grid.")]
+NoClip = Annotated[bool, typer.Option("--no-clip", help="Keep whole squares at the area's edge.")]
 Creator = Annotated[
     str | None, typer.Option("--as", metavar="USER", help=f'Its manager. By default the admin "{DEFAULT_USER}".')
 ]
@@ -33,26 +39,24 @@ Creator = Annotated[
 def create(
     file: File,
     name: Annotated[str | None, typer.Option(help="Needed, except for a preview.")] = None,
-    layer: Annotated[str | None, typer.Option(help="The one layer, or file in a zip, to read.")] = None,
-    zoom: Annotated[int | None, typer.Option(help="Of the grid. By default one that suits the area.")] = None,
-    features: Annotated[bool, typer.Option("--features", help="One task for each feature, and no grid.")] = False,
+    layer: Layer = None,
+    zoom: Zoom = None,
+    features: Features = False,
     preview: Annotated[bool, typer.Option("--preview", help="Show the tasks' count and size. Create nothing.")] = False,
     private: Annotated[bool, typer.Option("--private", help="Only for its members and admins.")] = False,
     draft: Annotated[bool, typer.Option("--draft", help="Do not publish it yet.")] = False,
     description: Annotated[str, typer.Option(help="What the project is for.")] = "",
     language: Annotated[str, typer.Option(metavar="TAG", help="That of its name and description.")] = "en",
-    no_clip: Annotated[bool, typer.Option("--no-clip", help="Keep whole squares at the area's edge.")] = False,
+    no_clip: NoClip = False,
     organisation: Annotated[str | None, typer.Option(metavar="SLUG", help="The one that owns it.")] = None,
     creator: Creator = None,
     demo: Demo = False,
 ) -> None:
     """Create a project from an area file, and print its number."""
-    if features and (zoom is not None or no_clip):
-        raise typer.BadParameter("It makes no grid, so it takes no --zoom or --no-clip.", param_hint="--features")
+    layout = _layout(features, zoom, no_clip)
     if name is None and not preview:
         raise typer.BadParameter("A project needs a name.", param_hint="--name")
     settings = load_settings(demo=demo)
-    layout = Layout.FEATURES if features else Layout.GRID
 
     async def lay_out(db: Database) -> str:
         begin("Laying out the tasks")
@@ -80,11 +84,49 @@ def create(
 
     with _steps() as begin:
         begin("Reading the area")
-        with file.open("rb") as opened:
-            area = asyncio.run(read_area_file(file.name, opened.read(MAX_FILE_BYTES + 1), layer=layer))
+        area = _read(file, layer)
         begin("Opening the database")
         result = with_database(settings, lay_out)
     print(result)
+
+
+@commands.command()
+def clone(
+    project: Annotated[int, typer.Argument(min=1, max=2**31 - 1, help="The number of the project to copy.")],
+    file: File,
+    name: Annotated[str, typer.Option(help="The new project's name.")],
+    layer: Layer = None,
+    zoom: Zoom = None,
+    features: Features = False,
+    no_clip: NoClip = False,
+    creator: Creator = None,
+    demo: Demo = False,
+) -> None:
+    """Create a draft with a project's settings over a new area, and print its number."""
+    layout, settings = _layout(features, zoom, no_clip), load_settings(demo=demo)
+
+    async def lay_out(db: Database) -> int:
+        begin("Laying out the tasks")
+        user = await acting_user(db, creator)
+        return (await clone_project(db, user, project, name, area, layout=layout, zoom=zoom, clip=not no_clip)).id
+
+    with _steps() as begin:
+        begin("Reading the area")
+        area = _read(file, layer)
+        begin("Opening the database")
+        number = with_database(settings, lay_out)
+    print(number)
+
+
+def _layout(features: bool, zoom: int | None, no_clip: bool) -> Layout:
+    if features and (zoom is not None or no_clip):
+        raise typer.BadParameter("It makes no grid, so it takes no --zoom or --no-clip.", param_hint="--features")
+    return Layout.FEATURES if features else Layout.GRID
+
+
+def _read(file: Path, layer: str | None) -> Area:
+    with file.open("rb") as opened:
+        return asyncio.run(read_area_file(file.name, opened.read(MAX_FILE_BYTES + 1), layer=layer))
 
 
 @contextmanager

@@ -12,10 +12,11 @@ from db.moderation.levels import set_level
 from db.organisations.organisations import create_organisation
 from db.organisations.team_members import add_team_member
 from db.organisations.teams import Joining, create_team
+from db.projects.campaigns.campaigns import create_campaign, set_campaign_project
 from db.projects.create import create_project
 from db.projects.edit import update_project
 from db.projects.projects import list_projects
-from db.projects.settings import ProjectSettings
+from db.projects.settings import Priority, ProjectSettings
 from db.projects.translations import Texts, set_translation
 from db.reports.flags.rules import FlagRule
 from db.reports.flags.settings import set_flag_rule
@@ -56,6 +57,9 @@ async def set_scene(db: Database) -> Scene:
     beira, buzi, dondo = [await _project(db, admin, name, organisation, teams) for name in _OUTLINES]
     scene = Scene(admin, beira, mappers, checkers)
     await set_translation(db, admin, beira, "pt", _BEIRA_IN_PORTUGUESE)
+    campaign = await create_campaign(db, admin, "Sofala floods (demo)", description=_DESCRIPTION)
+    for number in (beira, buzi):
+        await set_campaign_project(db, admin, campaign.id, number)
     await _first_work(db, scene)
     await _talk(db, scene, buzi)
     await _requirements(db, scene, dondo)
@@ -82,6 +86,7 @@ async def _project(db: Database, admin: User, name: str, organisation: int, team
         "description": _DESCRIPTION,
         "instructions": "Trace every building and road.",
         "imagery": "Bing",
+        "priority": Priority.URGENT if name == _BEIRA else Priority.MEDIUM,
         "organisation_id": organisation,
     }
     return (await create_project(db, admin, name, area, zoom=16, settings=settings, teams=teams)).id

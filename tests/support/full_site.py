@@ -43,7 +43,7 @@ def written(value, *, literal):
 
 
 _BY_TYPE = {"Int": 1, "String": "a", "Boolean": False, "DateTime": "2999-01-01T00:00:00Z", "JSON": {"a": 1}}
-_KINDS = "licence location trigger message folder forum topic post token organisation team"
+_KINDS = "campaign licence location trigger message folder forum topic post token organisation team"
 _BY_NAME = {
     "after": None,
     "area": {"geojson": DISTRICT},
@@ -60,6 +60,7 @@ _BY_NAME = {
     "confirmName": "Flood",
     "address": "someone@example.org",
     "user": MEMBER,
+    "campaigns": [encode("Campaign", 1)],
     "by": MEMBER,
     "to": [MEMBER],
     "request": encode("JoinRequest", 1),
@@ -78,6 +79,7 @@ _BY_FIELD = {
     "deleteOrganisation": {"confirmName": "Aid"},
     "deleteTeam": {"confirmName": "Crew"},
     "answerTeamRequest": {"user": ASKER},
+    "campaign": {"slug": "flood"},
     "mapTask": {"task": 4},
     "checkTasks": {"tasks": [3]},
     "markTasks": {"verdicts": [{"task": 3, "good": True, "text": "a"}]},
@@ -115,6 +117,7 @@ WAYS_IN = {
     "User": f'node(id: "{encode("User", 2)}") {{ ... on User {{ %s }} }}',
     "Organisation": 'organisation(slug: "aid") { %s }',
     "Team": f'node(id: "{encode("Team", 1)}") {{ ... on Team {{ %s }} }}',
+    "Campaign": 'campaign(slug: "flood") { %s }',
     "Project": "project(number: 1) { %s }",
     "Task": "project(number: 1) { task(number: 1) { %s } }",
     "Viewer": "viewer { %s }",
@@ -185,6 +188,9 @@ async def fill(site, columns=6, rows=1):
         (admin, f'createTrigger({at}, name: "Verdicts", kinds: [BAD], shared: true)'),
         (admin, f'setTranslation({at}, language: "fr", texts: {{name: "Crue", taskInstructions: "Tâche {{task}}"}})'),
         (member, 'setLanguage(language: "fr-CA")'),
+        (admin, 'createCampaign(name: "Flood")'),
+        (admin, f'setCampaignProject({at}, campaign: "{_BY_NAME["campaign"]}")'),
+        (admin, f"setFavourite({at})"),
         (admin, 'createFolder(name: "Kept")'),
         (admin, 'createLicence(name: "Terms", text: "For tracing only")'),
         (admin, 'createOrganisation(name: "Aid")'),

@@ -46,8 +46,8 @@ def _measure(area: Area, zoom: int | None, count: int, shapes: list[bytes]) -> P
     return Preview(
         task_count=count,
         zoom=zoom,
-        area_km2=float(_square_kilometres([area.outline])[0]),
-        task_km2=float(np.median(_square_kilometres(tasks))),
+        area_km2=float(square_kilometres([area.outline])[0]),
+        task_km2=float(np.median(square_kilometres(tasks))),
         bbox=area.bbox,
         outline=JsonText(shapely.to_geojson(area.outline)),
         tasks=_collection(tasks) if count <= MAX_DRAWN_TASKS else None,
@@ -62,7 +62,7 @@ def _collection(tasks: NDArray[np.object_]) -> JsonText:
     return JsonText(f'{{"type":"FeatureCollection","features":[{features}]}}')
 
 
-def _square_kilometres(geometries: list[shapely.MultiPolygon] | NDArray[np.object_]) -> NDArray[np.float64]:
+def square_kilometres(geometries: list[shapely.MultiPolygon] | NDArray[np.object_]) -> NDArray[np.float64]:
     """On the WGS84 ellipsoid, with edges that are straight in degrees, as the tasks are cut.
 
     Integrates the area between each edge and the equator by Simpson's rule, so long edges need no more vertices.

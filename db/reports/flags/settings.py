@@ -31,6 +31,12 @@ _DURING = text("""
     ) AND :through ORDER BY from_position
 """)
 
+_COPY = text("""
+    INSERT INTO flag_settings (project_id, rule, from_position, enabled, threshold)
+    SELECT DISTINCT ON (rule) CAST(:copy AS integer), rule, 1, enabled, threshold FROM flag_settings s
+    WHERE project_id = :source ORDER BY rule, s.from_position DESC
+""")
+
 
 @dataclass(frozen=True, slots=True)
 class RuleSetting:
@@ -83,6 +89,11 @@ async def set_flag_rule(
         statement = insert(flag_settings).values(project_id=project, rule=rule, from_position=start, **values)
         statement = statement.on_conflict_do_update(constraint=flag_settings.primary_key, set_=values)
         return _setting(await transaction.one(statement.returning(flag_settings)))
+
+
+async def copy_rule_settings(db: Runner, source: int, copy: int) -> None:
+    """What holds in the source now holds in the new project from its first action."""
+    await db.run(_COPY, source=source, copy=copy)
 
 
 def _setting(row: AnyRow) -> RuleSetting:

@@ -7,6 +7,7 @@ from db.access.rights import Need, ProjectStatus, Role
 from db.accounts.levels import Level
 from db.accounts.users import Origin
 from db.core.errors import ErrorCode
+from db.discovery.orders import ProjectOrder
 from db.geometry.tasks.layout import Layout
 from db.mapping.bulk import BulkChange
 from db.mapping.kinds import ActionKind
@@ -14,6 +15,8 @@ from db.mapping.states import TaskState
 from db.notifications.notifications import NotificationKind
 from db.organisations.teams import Joining
 from db.projects.joining import JoinStatus
+from db.projects.settings import Difficulty, Priority
+from db.reports.statistics import ContributorOrder
 from db.synoptic.ordering import SynopticColumn
 from db.talk.forums.reading import PostStatus
 
@@ -37,3 +40,12 @@ strawberry.enum(NotificationKind, description="What a notification is about.")
 strawberry.enum(PostStatus, description="A post that is not approved shows only to its author and to managers.")
 strawberry.enum(SynopticColumn, description="PREFERENCE is the user's own order, and then the server's.")
 strawberry.enum(Origin, name="UserOrigin", description="Nobody can sign in as an IMPORTED or ANONYMISED user.")
+strawberry.enum(Priority, description="How soon a project's work is needed.")
+strawberry.enum(Difficulty, description="How hard a project is to map. It keeps nobody out.")
+strawberry.enum(
+    ProjectOrder,
+    description="PRIORITY puts the most urgent first, DUE the earliest date, and LAST_ACTIVE the latest action. "
+    "Projects with no date or action come last. LEAST_MAPPED and LEAST_DONE go by percentage. Among equals, the "
+    "newest comes first. A project whose place changes between two pages may be missed or come twice. No other is.",
+)
+strawberry.enum(ContributorOrder, description="The figure that ranks contributors. TIME is mapping plus checking.")

@@ -9,6 +9,7 @@ from db.mapping.tasks import get_tasks
 from db.notifications.notifications import get_notifications
 from db.talk.forums.reading import get_forums, get_topics
 from server.api.accounts.types import User
+from server.api.campaigns.types import find_campaign
 from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import field, object_type
@@ -46,6 +47,8 @@ class NodeQueries:
                 return await find_organisation(info, number)
             case "Licence", (number,):
                 return await find_licence(info, number)
+            case "Campaign", (number,):
+                return await find_campaign(info, number)
             case "Team", (number,):
                 return await find_team(info, number)
             case "Message", (number,):

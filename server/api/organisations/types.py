@@ -7,6 +7,7 @@ import strawberry
 from db.access.organisations import TeamStatus
 from db.access.rights import Role
 from db.core.paging import Key
+from db.discovery.finding import Within
 from db.organisations import organisations, team_members, team_messages, teams
 from db.organisations.teams import Joining
 from db.projects import projects
@@ -15,9 +16,10 @@ from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import copied, doc, field, object_type
 from server.api.core.ids import Node, number_of
-from server.api.core.links import ProjectLink, load_project, presenter
+from server.api.core.links import ProjectLink, load_project
 from server.api.core.markdown import html_field, rendered
 from server.api.core.paging import Connection, connection
+from server.api.discovery.listing import projects_field
 
 
 @object_type
@@ -29,6 +31,7 @@ class Organisation(Node, id_kind="Organisation"):
     name: str = doc("One line.")
     description: str = doc("Markdown, as typed.")
     url: str = doc("Its own website. Empty if it has none.")
+    projects = projects_field(Within.ORGANISATION)
 
     @classmethod
     def of(cls, record: organisations.Organisation) -> "Organisation":
@@ -59,12 +62,6 @@ class Organisation(Node, id_kind="Organisation"):
         """Those that the viewer can see, oldest first."""
         chosen = (info.context.viewer, search, True)
         return await connection(info, Team.of, first, after, teams.list_teams, *chosen, parent=self.number)
-
-    @field
-    async def projects(self, info: Info, first: int = 20, after: str | None = None) -> Connection[ProjectLink]:
-        """Those that the viewer can see, newest first."""
-        listing, viewer = projects.list_organisation_projects, info.context.viewer
-        return await connection(info, presenter("Project"), first, after, listing, viewer, parent=self.number)
 
 
 @object_type

@@ -8,7 +8,7 @@ import strawberry
 from db.access.rights import ProjectStatus, Role
 from db.accounts.levels import Level
 from db.geometry.tasks.layout import Layout
-from db.projects.settings import DEFAULT_LOCK_SECONDS, ProjectSettings
+from db.projects.settings import DEFAULT_LOCK_SECONDS, Difficulty, Priority, ProjectSettings
 from server.api.core.areas import AreaInput
 from server.api.core.declare import doc, given, input_type, optional
 from server.api.core.ids import number_of
@@ -26,6 +26,8 @@ class ProjectOptions:
     imagery: str | None = optional("An editor's imagery id such as `Bing`, or a tile URL template.")
     changeset_comment: str | None = optional("What editors propose as the comment of an upload.")
     due_at: datetime | None = optional("When the work should be done. Null removes it.")
+    priority: Priority | None = optional("How soon the work is needed. MEDIUM at first.")
+    difficulty: Difficulty | None = optional("How hard it is to map. MODERATE at first.")
     restrict_mapping: bool | None = optional("Only members with a role may map.")
     restrict_checking: bool | None = optional("Only checkers and managers may check.")
     map_level: Level | None = optional("The least level to map. By default BEGINNER, which everyone has.")
@@ -71,6 +73,7 @@ class ProjectInput(ProjectOptions):
     draft: bool = doc("By default a project is published at once, and open.", default=False)
     lock_seconds: int = doc("How long a lock lasts. From 1.", default=DEFAULT_LOCK_SECONDS)
     teams: list[TeamRoleInput] | None = doc("The teams that get a role in it.", default=None)
+    campaigns: list[strawberry.ID] | None = doc("The campaigns that it is in.", default=None)
 
     def team_roles(self) -> dict[int, Role]:
         return {number_of(each.team, "Team", "teams"): each.role for each in self.teams or ()}

@@ -3,6 +3,9 @@
 import strawberry
 
 from db.access.rights import require_managing
+from db.cloning.clone import clone_project, require_cloner
+from db.discovery.favourites import set_favourite
+from db.geometry.tasks.layout import Layout
 from db.mapping import bulk
 from db.mapping.bulk import BulkChange
 from db.moderation.erasing import redact_action
@@ -13,6 +16,7 @@ from server.api.accounts.types import user_number
 from server.api.core.areas import AreaInput
 from server.api.core.context import Info
 from server.api.core.declare import object_type
+from server.api.core.ids import numbers_of
 from server.api.core.links import find_project, load_task
 from server.api.core.payloads import Payload, mutation
 from server.api.mapping.mutations import TaskPayload
@@ -43,9 +47,38 @@ class ProjectMutations:
             lock_seconds=input.lock_seconds,
             settings=settings,
             teams=input.team_roles(),
+            campaigns=numbers_of(input.campaigns or (), "Campaign", "campaigns"),
             key=key,
         )
         return ProjectPayload(project=Project.of(project))
+
+    @mutation
+    async def clone_project(
+        self,
+        info: Info,
+        project: int,
+        name: str,
+        area: AreaInput,
+        layout: Layout = Layout.GRID,
+        zoom: int | None = None,
+        clip: bool = True,
+        key: str | None = None,
+    ) -> ProjectPayload:
+        """
+        For its managers who may create projects where it is. Makes a draft over a new area, with the project's
+        settings, texts, teams, blocks, campaigns and flag rules. Members and history are not copied.
+        """
+        db, user = info.context.db, info.context.user
+        await require_cloner(db, user, project)
+        ground = await area.read()
+        clone = await clone_project(db, user, project, name, ground, layout=layout, zoom=zoom, clip=clip, key=key)
+        return ProjectPayload(project=Project.of(clone))
+
+    @mutation
+    async def set_favourite(self, info: Info, project: int, favourite: bool = True) -> ProjectPayload:
+        """Adds a project to the viewer's favourites, or removes it. `projects(favourites: true)` lists them."""
+        await set_favourite(info.context.db, info.context.user, project, favourite)
+        return await changed_project(info, project)
 
     @mutation
     async def update_project(self, info: Info, project: int, changes: ProjectChanges) -> ProjectPayload:

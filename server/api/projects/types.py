@@ -16,12 +16,14 @@ from db.mapping.states import TaskState
 from db.mapping.tasks import get_tasks, list_tasks
 from db.projects import projects
 from server.api.accounts.types import User, load_user, user_number
+from server.api.campaigns.types import ProjectCampaigns
 from server.api.core.context import Info
 from server.api.core.declare import copied, doc, field, object_type, priced
 from server.api.core.ids import Node
 from server.api.core.markdown import html_field, rendered
 from server.api.core.paging import Connection, connection
 from server.api.core.scalars import GeoJSON
+from server.api.discovery.types import ProjectDiscovery
 from server.api.editors.types import ProjectLinks
 from server.api.languages.types import ProjectLanguages
 from server.api.licences.types import ProjectImagery
@@ -42,6 +44,8 @@ class Project(
     ProjectTeams,
     ProjectImagery,
     ProjectReports,
+    ProjectCampaigns,
+    ProjectDiscovery,
     ProjectFlags,
     ProjectLocations,
     ProjectTriggers,

@@ -17,7 +17,6 @@ from server.api.core.paging import Connection, connection
 from server.api.snapshots.types import Progress
 
 strawberry.enum(Hardness, description="The figure that ranks tasks. Time locked breaks ties.")
-strawberry.enum(ContributorOrder, description="The figure that ranks contributors. TIME is mapping plus checking.")
 
 
 @object_type

@@ -1,0 +1,1 @@
+"""Finding projects to work on."""

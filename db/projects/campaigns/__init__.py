@@ -1,0 +1,1 @@
+"""Campaigns: named sets of projects."""
