@@ -45,7 +45,7 @@ LANGUAGE sql STABLE AS $$
     LEFT JOIN users u ON u.id = viewer AND NOT u.blocked AND (u.is_admin OR NOT EXISTS (
         SELECT FROM project_blocks b WHERE b.project_id = p.id AND b.user_id = viewer
     ))
-    LEFT JOIN members m ON m.project_id = p.id AND m.user_id = u.id
+    LEFT JOIN members m ON m.project_id = p.id AND m.user_id = viewer AND u.id IS NOT NULL
         AND membership_holds(m.by_working, m.given_role, p.private, u.is_admin)
     CROSS JOIN LATERAL (
         SELECT role_held(m.role, m.by_working, m.given_role, p.restrict_mapping) AS role,

@@ -77,10 +77,12 @@ async def open_connection(url: str, *, prepare: bool = True) -> psycopg.AsyncCon
 
 def among(column: ColumnElement[Any], ids: Iterable[int] | ColumnElement[Any]) -> ColumnElement[bool]:
     """Like IN, but one statement and one parameter for any number of ids."""
-    given = ids if isinstance(ids, ColumnElement) else list(ids)
-    # The subquery hides how many they are, so that PostgreSQL keeps one plan and does not make one per call.
-    hidden = select(cast(given, ARRAY(BigInteger))).scalar_subquery()
-    return column == any_(cast(hidden, ARRAY(BigInteger)))
+    return column == any_(cast(hidden_array(ids), ARRAY(BigInteger)))
+
+
+def hidden_array(ids: Iterable[int] | ColumnElement[Any]) -> ColumnElement[Any]:
+    """The subquery hides how many they are, so that PostgreSQL keeps one plan and does not make one per call."""
+    return select(cast(ids if isinstance(ids, ColumnElement) else list(ids), ARRAY(BigInteger))).scalar_subquery()
 
 
 def plus_zero(column: ColumnElement[int]) -> tuple[ColumnElement[int], ColumnElement[bool]]:

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
@@ -23,25 +23,24 @@ from sqlalchemy import (
     tuple_,
     union_all,
 )
-from sqlalchemy.types import TypeEngine
 
-from db.core.engine import AnyRow, Runner, Statement
+from db.core.engine import AnyRow, Runner, Statement, hidden_array
 from db.core.errors import ErrorCode, Refusal
 from db.core.prepared import Compiled, Query, Shapes
 from db.core.words import say
 
 MAX_PAGE = 1_000
 PARENT = literal_column("parent.id", BigInteger)
+
+
+def each_parent(ids: Iterable[int] | ColumnElement[Any]) -> FromClause:
+    """What PARENT stands for."""
+    return func.unnest(hidden_array(ids)).table_valued("id").render_derived("parent")
+
+
 _SIZES = (32, 128, MAX_PAGE + 1)
-
-
-def _hidden(name: str, kind: TypeEngine[Any]) -> ColumnElement[Any]:
-    """A parameter that the planner cannot look at. It would otherwise plan each call anew, which costs more than it."""
-    return select(cast(bindparam(name, type_=kind), kind)).scalar_subquery()
-
-
-_MOST = _hidden("most", Integer())
-_PARENTS = func.unnest(_hidden("parents", ARRAY(BigInteger))).table_valued("id").render_derived("parent")
+_MOST = select(cast(bindparam("most"), Integer)).scalar_subquery()
+_PARENTS = each_parent(bindparam("parents", type_=ARRAY(BigInteger)))
 
 T = TypeVar("T", covariant=True)
 P = ParamSpec("P")

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import select
 
 from db.core.engine import Runner
+from db.core.paging import PARENT, each_parent
 from db.core.prepared import Query, prepared
 from db.notifications.notifications import list_notifications
 from db.talk.messages.mailbox import list_messages
@@ -20,9 +22,11 @@ class Unread:
 
 
 @prepared
-def _counts(user: int) -> Query:
-    return select(*(listing(user, None, True).count() for listing in (list_notifications, list_messages)))
+def _counts(users: Sequence[int]) -> Query:
+    user: Any = PARENT
+    counts = (listing(user, None, True).count() for listing in (list_notifications, list_messages))
+    return select(PARENT, *counts).select_from(each_parent(users))
 
 
 async def get_unread(db: Runner, users: Sequence[int]) -> dict[int, Unread]:
-    return {user: Unread(*await db.one(_counts(user))) for user in users}
+    return {user: Unread(*counts) for user, *counts in await db.rows(_counts(users))}

@@ -9,11 +9,11 @@ from enum import StrEnum
 from typing import Any
 
 import shapely
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, func, literal_column, or_, select, true
 
 from db.access.rights import ProjectStatus, is_visible, visible_to
 from db.accounts.levels import Level
-from db.core.engine import AnyRow, Runner, among
+from db.core.engine import AnyRow, Runner, among, hidden_array
 from db.core.paging import Listing
 from db.core.prepared import Query, prepared
 from db.core.search import holds_words
@@ -77,8 +77,12 @@ def _by_id(ids: Sequence[int]) -> Query:
 
 
 @prepared
-def _visible(viewer: int | None, ids: Sequence[int]) -> Query:
-    return select(*PROJECT_COLUMNS).where(among(projects.c.id, ids), is_visible(viewer, projects.c.id))
+def _visible(viewers: Sequence[int], ids: Sequence[int]) -> Query:
+    pairs = func.unnest(hidden_array(viewers), hidden_array(ids)).table_valued("viewer", "project").render_derived()
+    seen = select(*PROJECT_COLUMNS).where(projects.c.id == pairs.c.project, is_visible(pairs.c.viewer, projects.c.id))
+    # The limit keeps it a look-up by key.
+    one = seen.correlate(pairs).limit(literal_column("1")).lateral()
+    return select(one, pairs.c.viewer).select_from(pairs.join(one, true()))
 
 
 async def get_projects(db: Runner, ids: Sequence[int]) -> dict[int, Project]:
@@ -86,8 +90,14 @@ async def get_projects(db: Runner, ids: Sequence[int]) -> dict[int, Project]:
     return {row.id: project_from(row) for row in await db.rows(_by_id(ids))}
 
 
+async def get_seen_projects(db: Runner, pairs: Sequence[tuple[int, int]]) -> dict[tuple[int, int], Project]:
+    """By viewer and project, so that many viewers can share the statement. Viewer 0 is not signed in."""
+    rows = await db.rows(_visible([pair[0] for pair in pairs], [pair[1] for pair in pairs]))
+    return {(row.viewer, row.id): project_from(row) for row in rows}
+
+
 async def get_visible_projects(db: Runner, viewer: int | None, ids: Sequence[int]) -> dict[int, Project]:
-    return {row.id: project_from(row) for row in await db.rows(_visible(viewer, ids))}
+    return {each.id: each for each in (await get_seen_projects(db, [(viewer or 0, id) for id in ids])).values()}
 
 
 def _translated(search: str) -> Select[int]:

@@ -10,6 +10,7 @@ from server.live.summaries import Summaries
 from server.runtime.metrics import Metrics
 from server.runtime.pace import Pace
 from server.runtime.pool_shares import PoolShares
+from server.runtime.shared_reads import SharedReads
 from server.runtime.signing import Signer
 from server.runtime.throttle import Throttle
 from server.settings import Settings
@@ -29,3 +30,4 @@ class Services:
     listening: asyncio.Event
     stopping: asyncio.Event
     pace: Pace = field(default_factory=Pace)
+    shared_reads: SharedReads = field(default_factory=SharedReads)

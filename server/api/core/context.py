@@ -28,8 +28,9 @@ class Context:
         self.services = services
         self.db = services.db
         self._session = session
+        self._reading_turn = partial(services.pool_shares.reads.turn, client, services.db.wait_seconds)
         # It gets no reference to this object, which would keep both until a collection.
-        self.reads = Reads(partial(_read, services, client), last=get_users)
+        self.reads = Reads(partial(services.shared_reads.read, services.db, self._reading_turn), last=get_users)
         self.personal = False
         """Whether anything has asked who the viewer is. If not, the result is the same for everyone."""
 
@@ -67,8 +68,10 @@ class Context:
         async with self.services.pace.texts.turn(self._client, None):
             return await work.in_thread(text)
 
-    def read(self, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments) -> Awaitable[V]:
-        return _read(self.services, self._client, read, *arguments)
+    async def read(self, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments) -> V:
+        """One read, within this client's share of the pool."""
+        async with self._reading_turn():
+            return await read(self.db, *arguments)
 
     def find(
         self,
@@ -101,14 +104,6 @@ class Context:
 
     def for_frame(self, session: Session | None) -> "Context":
         return _FrameContext(self.services, session, self._client)
-
-
-async def _read(
-    services: Services, client: Client, read: Callable[[Database, *Arguments], Awaitable[V]], *arguments: *Arguments
-) -> V:
-    """One read, within this client's share of the pool."""
-    async with services.pool_shares.reads.turn(client, services.db.wait_seconds):
-        return await read(services.db, *arguments)
 
 
 class _FrameContext(Context):

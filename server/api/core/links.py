@@ -9,7 +9,7 @@ import strawberry
 
 from db.mapping import model
 from db.mapping.tasks import get_tasks
-from db.projects.projects import get_projects, get_visible_projects
+from db.projects.projects import get_projects, get_seen_projects
 from server.api.core.context import Info
 from server.api.core.ids import NODE_TYPES
 
@@ -35,7 +35,7 @@ def presenter(id_kind: str) -> Any:
 
 async def find_project(info: Info, number: int) -> "Project | None":
     """None unless it exists for the viewer."""
-    project = await info.context.find(get_visible_projects, number, info.context.viewer)
+    project = await info.context.find(get_seen_projects, (info.context.viewer or 0, number))
     if project is None:
         return None
     info.context.reads.know(get_projects, {number: project})

@@ -93,7 +93,7 @@ class Reads:
         found: Mapping[Any, Any] = {}
         try:
             if keys:
-                found = await self._run(batch.read, *batch.arguments, keys)
+                found = await self._run(batch.read, batch.arguments, keys)
         except Exception as error:
             batch.failed |= dict.fromkeys(keys, error)
         batch.found |= {key: found.get(key) for key in keys}

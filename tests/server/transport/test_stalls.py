@@ -28,7 +28,7 @@ WAITING = text("SELECT count(*) FROM pg_stat_activity WHERE datname = current_da
 @asynccontextmanager
 async def progress_is_slow(database):
     async with database.transaction() as transaction:
-        await transaction.run(text("LOCK TABLE project_totals"))
+        await transaction.run(text("LOCK TABLE project_totals, actions"))
         yield
 
 
@@ -140,7 +140,9 @@ async def test_one_clients_slow_reads_leave_connections_for_others(site):
     await new_project(site.database)
     greedy, other = await site.client("greedy"), await site.client("other")
     async with progress_is_slow(site.database):
-        asking = asyncio.gather(*(greedy(PROGRESS) for _ in range(15)))
+        # Each is different, or they would share a statement.
+        query = "query ($at: DateTime) { project(number: 1) { taskStates(asOf: $at) { position } } }"
+        asking = asyncio.gather(*(greedy(query, at=f"{2100 + n}-01-01T00:00:00Z") for n in range(15)))
         await blocked(site.database, 3)
         await all_wait(site.services.pool_shares.reads, 12)
         assert await other(NAME) == {"project": {"name": "Flood"}}
