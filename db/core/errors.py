@@ -46,11 +46,19 @@ class WordedError(Exception):
 class Refusal(WordedError):
     """A request that the rules turn down. Nothing that it asked for was written."""
 
-    def __init__(self, code: ErrorCode, phrase: Phrase, field: str | None = None, task: int | None = None) -> None:
+    def __init__(
+        self,
+        code: ErrorCode,
+        phrase: Phrase,
+        field: str | None = None,
+        task: int | None = None,
+        project: int | None = None,
+    ) -> None:
         super().__init__(phrase)
         self.code = code
         self.field = field
         self.task = task
+        self.project = project
 
 
 class SetupError(Exception):

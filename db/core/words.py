@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from numbers import Integral
 from string import Formatter
 from typing import Any, TypeAlias
@@ -30,15 +31,18 @@ def say(key: str, template: str, /, **values: Parameter) -> Phrase:
     """The key and the template are literals, and clients rely on the key and on the names of the values.
 
     The template is that of `str.format`. Besides, commas join a list, and `{name:words}` spells out an identifier.
+    An enum's member is always spelt out, as its `words` if it has them. In `parameters` it stays a constant.
     """
     return Phrase(key, template, values)
 
 
 class _English(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
-        if format_spec == "words":
-            return str(value).replace("_", " ").lower()
-        return ", ".join(value) if isinstance(value, list | tuple) else format(value, format_spec)
+        if isinstance(value, list | tuple):
+            return ", ".join(self.format_field(member, format_spec) for member in value)
+        if format_spec == "words" or isinstance(value, Enum):
+            return getattr(value, "words", str(value).replace("_", " ").lower())
+        return format(value, format_spec)
 
 
 def _as_json(value: object) -> object:

@@ -26,6 +26,7 @@ from db.mapping.recall import recall, remember
 from db.mapping.rules import Request, Step
 from db.mapping.situation import Situation, read_situation
 from db.mapping.split import cut_task, insert_pieces
+from db.mapping.tasks import get_locks
 from db.mapping.unanswered import find_appended, void_decisions
 
 _MAX_ATTEMPTS = 200
@@ -74,7 +75,10 @@ async def perform(db: Database, user: User, project: int, requests: Sequence[Req
             rules.admit(kind, situation.participant)
             if await _end_overdue_locks(db, situation):
                 continue
-            steps = [_decide(request, situation) for request in requests]
+            try:
+                steps = [_decide(request, situation) for request in requests]
+            except Refusal as refusal:
+                raise await _naming_held_lock(db, user, refusal) from None
         proposal = _Proposal(
             steps, user.id, situation.revision, situation.is_admin, key, retry.fingerprint.hex(), situation.level
         )
@@ -119,6 +123,20 @@ async def _end_overdue_locks(db: Database, situation: Situation) -> bool:
         with suppress(ConnectionLost):
             await expire_locks(db, overdue)
     return bool(overdue)
+
+
+async def _naming_held_lock(db: Database, user: User, refusal: Refusal) -> Refusal:
+    """The rules know only that there is a lock. It stays unnamed if the user can no longer see its project."""
+    if refusal.code is not ErrorCode.ALREADY_HOLDING_LOCK or not (held := await get_locks(db, user.id)):
+        return refusal
+    task = held[0]
+    cause = say(
+        "already_holding_task",
+        "You already hold a lock on task {task} of project {project}. Finish or release your work there first.",
+        task=task.number,
+        project=task.project,
+    )
+    return Refusal(refusal.code, cause, task=task.number, project=task.project)
 
 
 def _nothing_to_pick(kind: ActionKind) -> Refusal:

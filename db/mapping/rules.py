@@ -174,7 +174,7 @@ def _require_available(lock: TaskState | None, task: Task, who: Participant) -> 
         if task.state is not TaskState.TO_MAP:
             cause = say(
                 "task_cannot_be_mapped",
-                "Task {task} is {state}, and cannot be mapped.",
+                "Task {task} is {state}, so you cannot map it now.",
                 task=task.number,
                 state=task.state,
             )
@@ -182,7 +182,7 @@ def _require_available(lock: TaskState | None, task: Task, who: Participant) -> 
     elif not is_checkable(task):
         cause = say(
             "task_not_waiting_for_check",
-            "Task {task} is {state}, and does not wait for a check.",
+            "Task {task} is {state}, so you cannot check it now.",
             task=task.number,
             state=task.state,
         )
@@ -223,7 +223,7 @@ def _require_lock(request: Request, task: Task, who: Participant, lost_by: Actio
     if KINDS[kind].needs not in (None, task.state):
         cause = say(
             "task_does_not_take_action",
-            "Task {task} is {state}, and does not take {kind}.",
+            'Task {task} is {state}, so the action "{kind}" does not apply to it.',
             task=task.number,
             state=task.state,
             kind=kind,

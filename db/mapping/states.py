@@ -13,3 +13,19 @@ class TaskState(StrEnum):
     DONE = "DONE"
     UNMAPPABLE = "UNMAPPABLE"
     SPLIT = "SPLIT"
+
+    @property
+    def words(self) -> str:
+        """What follows "The task is"."""
+        return _WORDS[self]
+
+
+_WORDS = {
+    TaskState.TO_MAP: "waiting to be mapped",
+    TaskState.LOCKED_FOR_MAPPING: "being mapped",
+    TaskState.TO_CHECK: "waiting to be checked",
+    TaskState.LOCKED_FOR_CHECKING: "being checked",
+    TaskState.DONE: "done",
+    TaskState.UNMAPPABLE: "marked as unmappable",
+    TaskState.SPLIT: "split into smaller tasks",
+}

@@ -73,7 +73,7 @@ def plan_tasks(area: Area, layout: Layout, zoom: int | None, clip: bool) -> Plan
             say(
                 "area_beyond_tiles",
                 "The area reaches beyond 85.05° of latitude, where the map's tiles end. Trim it, "
-                "or use the FEATURES layout.",
+                "or make each feature a task.",
             )
         )
     if zoom is None:

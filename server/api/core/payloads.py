@@ -22,6 +22,7 @@ class UserError:
     parameters: JSON = doc("The values in that sentence, by name. One may be a further `key` with its `parameters`.")
     field: str | None = doc("The argument at fault, if one is.")
     task: int | None = doc("The number of the task at fault, if one is.")
+    project: int | None = doc("The number of that task's project, if it may differ from the one in the request.")
 
 
 @object_type

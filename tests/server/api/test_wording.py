@@ -3,8 +3,10 @@
 import base64
 import json
 
+from sqlalchemy import text
+
 from tests.support.area_files import zipped
-from tests.support.world import grid_area
+from tests.support.world import grid_area, new_project
 
 WORDS = "userErrors { message key parameters }"
 
@@ -57,4 +59,38 @@ async def test_top_level_errors_have_a_key_and_parameters_beside_the_code(site):
         "code": "INVALID_INPUT",
         "key": "graphql_error",
         "parameters": {"detail": error["message"]},
+    }
+
+
+async def test_a_state_is_words_in_the_message_and_a_constant_in_the_parameters(site):
+    await new_project(site.database)
+    await (await site.client("ann")).do("mapTask(project: 1, task: 2)")
+    late = await (await site.client("bob"))(f"mutation {{ mapTask(project: 1, task: 2) {{ {WORDS} }} }}")
+    (error,) = late["mapTask"]["userErrors"]
+    assert error["message"] == "Task 2 is being mapped, so you cannot map it now."
+    assert error["parameters"] == {"task": 2, "state": "LOCKED_FOR_MAPPING"}
+
+
+async def test_a_lock_in_the_way_is_named_unless_its_project_is_hidden(site):
+    await new_project(site.database)
+    await new_project(site.database)
+    ann = await site.client("ann")
+    await ann.do("mapTask(project: 2, task: 3)")
+
+    async def in_the_way():
+        reply = await ann("mutation { mapRandom(project: 1) { userErrors { code project task message parameters } } }")
+        (error,) = reply["mapRandom"]["userErrors"]
+        assert error.pop("code") == "ALREADY_HOLDING_LOCK"
+        return error
+
+    error = await in_the_way()
+    assert (error["project"], error["task"], error["parameters"]) == (2, 3, {"project": 2, "task": 3})
+    assert "task 3 of project 2" in error["message"]
+    # In SQL, because hiding a project through the API would also end the lock.
+    await site.database.run(text("UPDATE projects SET status = 'DRAFT' WHERE id = 2"))
+    assert await in_the_way() == {
+        "project": None,
+        "task": None,
+        "message": "You already hold a lock. Finish or release it first.",
+        "parameters": {},
     }
