@@ -4,7 +4,7 @@ One task does it all. A resolver that needs something from the database is set a
 statement reads what all of them need. graphql-core would make a task for each such field of each row, which costs
 more than the statements do. A test holds the results of the two equal.
 
-Long work gives way to other requests, and stops at the limit on replies.
+Long work gives way to other requests, and stops at the limits on cost and on replies.
 """
 
 import contextvars
@@ -29,11 +29,14 @@ from graphql import (
 from graphql.execution import VariableValues
 from graphql.pyutils import Path
 
+from db.core.words import Phrase, say
 from server.api.core.context import Context
-from server.api.core.reads import Waiting
+from server.api.core.paging import Connection
+from server.api.core.reads import Later, Waiting
 from server.transport.plan import SCHEMA, Field, Plan
 
 MAX_REPLY_CHARACTERS = 10_000_000
+MAX_ROWS = 200_000
 SLICE_SECONDS = 0.005
 _INTS = range(-(2**31), 2**31)
 
@@ -41,6 +44,16 @@ _Place: TypeAlias = tuple[Any, Any, str | int, bool]
 """Where a value goes: the place of its container, the container, its key there, and whether null is forbidden."""
 
 _SET_ASIDE = object()
+_REPLY_TOO_LARGE = say(
+    "reply_too_large",
+    "The reply would hold more than {most:,} characters. Ask for smaller pages.",
+    most=MAX_REPLY_CHARACTERS,
+)
+_TOO_MANY_ROWS = say(
+    "too_many_rows",
+    "The operation's pages hold more than {most:,} items. Where you need only `totalCount`, pass `first: 0`.",
+    most=MAX_ROWS,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,14 +67,16 @@ class Executor:
     def __init__(self, plan: Plan, variables: VariableValues, context: Context, root: object = None) -> None:
         self.plan, self.variables, self.context, self.root = plan, variables, context, root
         self.middleware: MiddlewareManager | None = None
-        self.overflowed = False
+        self.exceeded: Phrase | None = None
+        """The limit at which it stopped."""
+        self._budget = plan.budget - plan.root.cost
         self._info = _Info(context)
         self._wanted = True
-        self._characters = 0
+        self._characters = self._rows = 0
         self._errors: list[GraphQLError] = []
         self._arguments: dict[Field, dict[str, Any]] = {}
         # Each is some fields, their source, the reply's object and its place, and a resolver that was set aside.
-        self._jobs: deque[tuple[Any, Any, dict[str, Any], _Place, Any]] = deque()
+        self._jobs: deque[tuple[Any, Any, Any, _Place, Any]] = deque()
 
     def again(self, context: Context, root: object) -> "Executor":
         return Executor(self.plan, self.variables, context, root)
@@ -109,6 +124,8 @@ class Executor:
                     self._complete(field, value, (place, built, field.key, field.required[0]), 1)
                 except Exception as error:
                     self._fail(error, field, (place, built, field.key, field.required[0]))
+            if self.exceeded and self.plan.operation.operation is not OperationType.MUTATION:
+                return
             if not jobs:
                 # Time spent waiting for the database holds nobody up.
                 left = pause_at - clock()
@@ -173,11 +190,20 @@ class Executor:
             # A price counts fields and not their length. One value may cross the limit, as the largest area does.
             if isinstance(value, str):
                 if self._characters > MAX_REPLY_CHARACTERS:
-                    self.overflowed, self._wanted = True, False
+                    self._stop(_REPLY_TOO_LARGE)
                 self._characters += len(value)
             container[key] = field.serialize(value)
         else:
             selection = field.selection_for(value)
+            # An object's fields are paid for before any of them is resolved.
+            self._budget -= selection.cost
+            if self._budget < 0:
+                self._stop(self.plan.price.refusal)
+            # A page is read even if none of its items is asked for, and then no price counts them.
+            if type(value) is Connection:
+                self._rows += len(value.page.items)
+                if self._rows > MAX_ROWS:
+                    self._stop(_TOO_MANY_ROWS)
             container[key] = built = selection.blank.copy()
             self._jobs.append((selection.fields, value, built, place, None))
 
@@ -188,11 +214,17 @@ class Executor:
             return
         place[1][place[2]] = built = [None] * len(items)
         for index, item in enumerate(items):
+            if type(item) is Later:
+                self._jobs.append(((field.item(index),), None, built, place, item.__await__()))
+                continue
             within = (place, built, index, field.required[depth])
             try:
                 self._complete(field, item, within, depth + 1)
             except Exception as error:
                 self._fail(error, field, within)
+
+    def _stop(self, cause: Phrase) -> None:
+        self.exceeded, self._wanted = cause, False
 
     def _fail(self, error: Exception, field: Field, place: _Place) -> None:
         """The null moves up to the nearest place that may hold one. What fails beneath a null is not reported."""

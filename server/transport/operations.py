@@ -21,7 +21,7 @@ from db.core.words import Phrase, say
 from server.api.core.context import Context
 from server.runtime.text_work import TextWork
 from server.transport.errors import RequestError, explain_field, library_words, request_error, too_large
-from server.transport.executor import MAX_REPLY_CHARACTERS, Executor
+from server.transport.executor import Executor
 from server.transport.plan import SCHEMA, Document, Plan
 from server.transport.pricing import limit_lists, limit_size
 
@@ -74,7 +74,7 @@ class Operation:
         return cls(query, document, definition, definition.operation, name, variables, request.get("extensions"))
 
     def admit(self, context: Context) -> Executor:
-        """Raises RequestError unless the variables fit and the cost is within the limit."""
+        """Raises RequestError unless the variables fit and the cost may be within the limit."""
         declared = self.definition.variable_definitions or ()
         variables = get_variable_values(SCHEMA, declared, self.variables or {}, max_errors=50)
         if isinstance(variables, list):
@@ -85,20 +85,15 @@ class Operation:
                 plan = Plan(self.document, self.definition, variables)
             except GraphQLError as error:
                 raise RequestError([error]) from None
-            kept = _PLANS[key] = (plan, plan.size + len(self.query) // _CHARACTERS_PER_SELECTION)
+            kept = _PLANS[key] = (plan, plan.price.selections + len(self.query) // _CHARACTERS_PER_SELECTION)
         return Executor(kept[0], variables, context)
 
 
 async def execute(executor: Executor) -> ExecutionResult:
-    """The result is within the limit on replies, and its errors are fit for a client."""
+    """The result is within the limits on cost and on replies, and its errors are fit for a client."""
     result = await executor.execute()
-    if executor.overflowed:
-        cause = say(
-            "reply_too_large",
-            "The reply would hold more than {most:,} characters. Ask for smaller pages.",
-            most=MAX_REPLY_CHARACTERS,
-        )
-        result = ExecutionResult(None, list(too_large(cause).errors))
+    if executor.exceeded:
+        result = ExecutionResult(None, list(too_large(executor.exceeded).errors))
     if result.errors:
         result.errors = [explain_field(error) for error in result.errors]
     return result

@@ -4,7 +4,9 @@ graphql-core and Strawberry would collect fields, look up resolvers and convert 
 """
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import cache
+from math import inf
 from typing import Any
 
 from graphql import (
@@ -19,6 +21,7 @@ from graphql import (
     GraphQLObjectType,
     Node,
     OperationDefinitionNode,
+    OperationType,
     VariableNode,
     Visitor,
     get_argument_values,
@@ -31,7 +34,8 @@ from graphql.execution.collect_fields import FieldDetails, FragmentDetails, coll
 from strawberry.types.arguments import convert_arguments
 
 from server.api.schema import schema
-from server.transport.pricing import limit_cost
+from server.transport.errors import too_large
+from server.transport.pricing import MAX_COST, Price, cost_of
 
 # Strawberry has no public way to graphql-core's schema, so pyproject.toml bounds its version.
 SCHEMA = schema._schema
@@ -79,7 +83,12 @@ class Plan:
 
     def __init__(self, document: Document, operation: OperationDefinitionNode, variables: VariableValues) -> None:
         self.operation, self.fragments = operation, document.fragments
-        self.size = limit_cost(SCHEMA, operation, self.fragments, variables)
+        self.price = price = Price(SCHEMA, operation, self.fragments, variables)
+        # Nested pages are seldom all full, so a query may try. Stopping anything else halfway would lose its result.
+        if (price.least if operation.operation is OperationType.QUERY else price.most) > MAX_COST:
+            raise too_large(price.refusal)
+        self.budget = MAX_COST if price.most > MAX_COST else inf
+        """The cost at which the executor stops."""
         shaping = VariableValues(
             *({name: part[name] for name in document.shaping if name in part} for part in variables)
         )
@@ -99,6 +108,7 @@ class Selection:
 
     def __init__(self, plan: Plan, kind: GraphQLObjectType, grouped: Mapping[str, list[FieldDetails]]) -> None:
         self.fields = [Field(plan, kind, key, details) for key, details in grouped.items()]
+        self.cost = sum(cost_of(field.name, field.definition) for field in self.fields)
         self.blank = dict.fromkeys(grouped)
         """A reply keeps the order of the query, whichever field is ready first."""
 
@@ -106,7 +116,9 @@ class Selection:
 class Field:
     def __init__(self, plan: Plan, parent: GraphQLObjectType, key: str, details: list[FieldDetails]) -> None:
         self._plan, self._details = plan, details
-        self.key, self.parent = key, parent
+        self.key: Any = key
+        """Where its value goes: a name in an object or, for an `item`, an index in a list."""
+        self.parent = parent
         self.nodes: list[FieldNode] = [each.node for each in details]
         self.name = self.nodes[0].name.value
         definition = SCHEMA.get_field(parent, self.name)
@@ -136,6 +148,12 @@ class Field:
         if not self._takes_variables and all(isinstance(value, int | str | None) for value in converted.values()):
             self.fixed_arguments = converted
         return converted
+
+    def item(self, index: int) -> "Field":
+        """One item of this field's list, as a field of that list."""
+        item = copy(self)
+        item.key, item.required, item.attribute = index, self.required[1:], None
+        return item
 
     def selection_for(self, value: object) -> Selection:
         if (selection := self._selections.get(type(value))) is None:

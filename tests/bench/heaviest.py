@@ -14,7 +14,7 @@ from graphql import (
 from db.core.paging import MAX_PAGE
 from server.transport.errors import RequestError
 from server.transport.operations import SCHEMA
-from server.transport.pricing import MAX_ALIASES, limit_cost
+from server.transport.pricing import MAX_ALIASES, MAX_COST, Price
 from tests.support.full_site import good_arguments, written
 
 _MOST_STEPS = 7
@@ -97,7 +97,6 @@ def _query(path, selection, page):
 
 def _allowed(query):
     try:
-        limit_cost(SCHEMA, parse(query, no_location=True).definitions[0], {}, {})
+        return Price(SCHEMA, parse(query, no_location=True).definitions[0], {}, {}).most <= MAX_COST
     except RequestError:
         return False
-    return True

@@ -4,15 +4,16 @@ from db.accounts import users
 from server.api.accounts.types import User
 from server.api.core.context import Info
 from server.api.core.declare import field, object_type
-from server.api.core.paging import Connection, connection
+from server.api.core.paging import Connection, connection, empty_connection
 
 
 @object_type
 class UserQueries:
     @field
     async def users(self, info: Info, search: str, first: int = 20, after: str | None = None) -> Connection[User]:
-        """For signed-in users. Mutations name people by id, because names change and get reused."""
-        users.require_active(info.context.user)
+        """Empty unless signed in. Mutations name people by id, because names change and get reused."""
+        if (session := info.context.session) is None or session.user.blocked:
+            return empty_connection()
         return await connection(info, User.of, first, after, users.search_users, search)
 
     @field

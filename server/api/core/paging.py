@@ -22,8 +22,10 @@ _ROWS_PER_STATEMENT = 5_000
 
 @object_type
 class PageInfo:
-    """Where a page ends."""
+    """Where a page starts and ends."""
 
+    has_previous_page: bool = doc("Whether the page was asked for with `after`. Lists are paged forwards only.")
+    start_cursor: str | None = doc("The cursor of the first item. Null on an empty page.")
     has_next_page: bool = doc("Whether more items follow.")
     end_cursor: str | None = doc("Pass it as `after` for the next page. Null on an empty page.")
 
@@ -43,6 +45,7 @@ class Connection(Generic[T]):
     present: strawberry.Private[Callable[[Any], Any]]
     page: strawberry.Private[Page[Any]]
     kind: strawberry.Private[str]
+    continues: strawberry.Private[bool]
     count: strawberry.Private[Callable[[], Awaitable[int]]]
 
     @field
@@ -58,9 +61,14 @@ class Connection(Generic[T]):
 
     @field
     def page_info(self) -> PageInfo:
-        """Where the page ends."""
-        end = ids.encode(self.kind, *self.page.keys[-1]) if self.page.keys else None
-        return PageInfo(has_next_page=self.page.has_more, end_cursor=end)
+        """Where the page starts and ends."""
+        keys = self.page.keys
+        return PageInfo(
+            has_previous_page=self.continues,
+            start_cursor=ids.encode(self.kind, *keys[0]) if keys else None,
+            has_next_page=self.page.has_more,
+            end_cursor=ids.encode(self.kind, *keys[-1]) if keys else None,
+        )
 
     @priced(cost=20)
     async def total_count(self) -> int:
@@ -86,8 +94,18 @@ async def connection(
         present=present,
         page=page,
         kind=kind,
+        continues=after is not None,
         count=lambda: info.context.get(_counts, parent, request),
     )
+
+
+def empty_connection() -> Connection[Any]:
+    """For a list of which the viewer may see nothing."""
+
+    async def none() -> int:
+        return 0
+
+    return Connection(present=lambda item: item, page=Page([], [], False), kind="", continues=False, count=none)
 
 
 _Request = tuple[PagedList[..., Any], tuple[object, ...]]

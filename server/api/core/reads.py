@@ -19,6 +19,16 @@ class Waiting(list[Any]):
         yield self
 
 
+class Later:
+    """An item of a list that has yet to be read. The executor batches the reads of all such items."""
+
+    def __init__(self, resolve: Callable[[], Awaitable[Any]]) -> None:
+        self._resolve = resolve
+
+    def __await__(self) -> Generator[Any, Any, Any]:
+        return (yield from self._resolve().__await__())
+
+
 class _Batch:
     __slots__ = ("arguments", "failed", "found", "most_keys", "read", "wanted")
 

@@ -1,6 +1,5 @@
 """The way in to a user's own view."""
 
-from server.api.accounts.types import User
 from server.api.core.context import Info
 from server.api.core.declare import field, object_type
 from server.api.viewer.types import Viewer
@@ -12,4 +11,4 @@ class ViewerQueries:
     def viewer(self, info: Info) -> Viewer | None:
         """Null when not signed in."""
         session = info.context.session
-        return Viewer(session=session, user=User.of(session.user)) if session else None
+        return Viewer.of(session) if session else None

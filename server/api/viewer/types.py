@@ -3,6 +3,7 @@
 import strawberry
 
 from db.accounts.tokens import Session, list_tokens
+from db.core.paging import Key
 from db.mapping.history import get_actions, list_user_history
 from db.mapping.kinds import ActionKind
 from db.mapping.rules import MAX_BATCH
@@ -11,6 +12,7 @@ from db.synoptic.preferences import list_own_projects
 from server.api.accounts.types import Token, User
 from server.api.core.context import Info
 from server.api.core.declare import doc, field, object_type, priced
+from server.api.core.ids import Node
 from server.api.core.paging import Connection, connection
 from server.api.languages.types import ViewerLanguage
 from server.api.mapping.types import Action, Task
@@ -48,11 +50,20 @@ class Viewer(
     ViewerMessages,
     ViewerNotifications,
     ViewerSynoptic,
+    Node,
+    id_kind="Viewer",
 ):
     """The signed-in user's own view."""
 
     session: strawberry.Private[Session]
     user: User = doc("Who is signed in.")
+
+    @classmethod
+    def of(cls, session: Session) -> "Viewer":
+        return cls(session=session, user=User.of(session.user))
+
+    def identity(self) -> Key:
+        return (self.session.user.id,)
 
     @priced(items=MAX_BATCH)
     async def locks(self, info: Info) -> list[Task]:

@@ -65,7 +65,8 @@ def test_a_phrase_gives_english_and_plain_json():
 
 
 def test_no_template_holds_a_constant(calls):
-    constants = {name for kind in ENUMS for name in kind.values}
+    # OSM is also what people call it.
+    constants = {name for kind in ENUMS for name in kind.values} - {"OSM"}
     for place, call in calls.items():
         # Backticks mark what a programmer is to type.
         prose = re.sub(r"`[^`]*`", "", ast.literal_eval(call.args[1]))

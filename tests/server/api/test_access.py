@@ -100,6 +100,8 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
         seen = await walk.crawl(client) | await first_messages(client, walk.operations("subscription"))
         assert SECRET not in json.dumps(list(seen.values()))
         assert not re.search("TOO_LARGE|INTERNAL|Cannot query|conflict", json.dumps(seen))
+        reads = [reply for operation, reply in seen.items() if not operation.startswith("subscription")]
+        assert not re.search("FORBIDDEN|UNAUTHENTICATED", json.dumps([reply.get("errors") for reply in reads]))
         return seen
 
     async def meddle(client):

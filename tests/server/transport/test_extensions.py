@@ -95,7 +95,7 @@ async def test_the_limits_hold(database):
     async with running_site(database, extensions=lifting) as site:
         for query, cause in [
             ("{" + "__typename " * 500 + "}", "more than 100 times"),
-            ("{ projects(first: 100) { nodes { tasks(first: 1000) { nodes { number state } } } } }", "cost"),
+            ("{" + " ".join(f"a{n}: __schema {{ description }}" for n in range(4)) + "}", "cost"),
             ("{ project(number: 2) { tasks(first: 300) { nodes { project { description } } } } }", "reply"),
         ]:
             code, message = await site.anonymous.error(query)

@@ -34,14 +34,10 @@ async def test_tokens_are_stored_hashed_and_can_be_revoked(site):
 
 async def test_operations_beyond_the_limits_are_refused_before_they_run(site):
     doubling = " ".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 1} }}" for n in range(30))
-    inline = "{ projects(first: 100) { nodes { tasks(first: 1000) { nodes { number state } } } } }"
     for query, cause in [
         ("{ project(number: 1) { task(number: 1) {" + "parent {" * 14 + "number" + "}" * 17, "deep"),
         ("{" + " ".join(f"a{n}: __typename" for n in range(51)) + "}", "aliases"),
         ("{ projects(first: 1001) { totalCount } }", "1,000"),
-        (inline, "cost"),
-        ("{ ...f } fragment f on Query " + inline, "cost"),
-        ("query ($n: Int! = 1000) { projects(first: $n) { edges { node { area } } } }", "cost"),
         (f"{{ ...f0 }} {doubling} fragment f30 on Query {{ __typename }}", "spread"),
         ("{" + "__typename " * 500 + "}", "more than 100 times"),
         ("{ a" * 3_000 + "}" * 3_000, "deep"),
