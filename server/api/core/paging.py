@@ -105,7 +105,7 @@ def empty_connection() -> Connection[Any]:
     async def none() -> int:
         return 0
 
-    return Connection(present=lambda item: item, page=Page([], [], False), kind="", continues=False, count=none)
+    return Connection(present=lambda item: item, page=Page([], [], False, 0), kind="", continues=False, count=none)
 
 
 _Request = tuple[PagedList[..., Any], tuple[object, ...]]
