@@ -24,6 +24,10 @@ def reads():
             yield f"{{ {way % ' '.join(aliased[start : start + 20])} }}"
 
 
+def _blamed(query, error):
+    return query[error["locations"][0]["column"] - 1 :][:40]
+
+
 async def test_no_field_refuses_a_reader(site):
     clients = await fill(site)
     admin, barred = clients.pop("admin"), await site.client("barred")
@@ -35,7 +39,7 @@ async def test_no_field_refuses_a_reader(site):
         for name, client in clients.items():
             for query in reads():
                 errors = (await client.post(query)).json().get("errors", ())
-                refused += [(name, error["message"], error.get("path"), query) for error in errors]
+                refused += [(name, error["message"], _blamed(query, error)) for error in errors]
     assert refused == []
 
 

@@ -9,7 +9,7 @@ from server.api.core.context import Context
 from server.api.core.ids import encode
 from server.api.mapping.types import Task
 from server.api.schema import schema
-from server.transport.operations import Operation
+from server.transport.operations import Operation, to_json
 from tests.support.full_site import set_scene
 
 IDS = [encode("Task", 1, 1), encode("Post", 1), "none", encode("Project", 9), encode("Viewer", 1), encode("Team", 1)]
@@ -70,7 +70,7 @@ async def test_data_and_errors_equal_those_of_graphql_core(site):
         if query.startswith("mutation"):
             await scene.restore()
         # As text, because the order of the fields counts too.
-        return repr(result.data), [error.formatted for error in result.errors or ()]
+        return to_json(result.data), [error.formatted for error in result.errors or ()]
 
     with patch.object(Task, "of", with_a_null):
         for query, variables in SOUND + [(query, {}) for query in FAILING]:
