@@ -73,6 +73,7 @@ class Executor:
         self._info = _Info(context)
         self._wanted = True
         self._characters = self._rows = 0
+        self._pages: set[int] = set()
         self._errors: list[GraphQLError] = []
         self._arguments: dict[Field, dict[str, Any]] = {}
         # Each is some fields, their source, the reply's object and its place, and a resolver that was set aside.
@@ -200,7 +201,8 @@ class Executor:
             if self._budget < 0:
                 self._stop(self.plan.price.refusal)
             # A page is read even if none of its items is asked for, and then no price counts them.
-            if type(value) is Connection:
+            if type(value) is Connection and id(value.page) not in self._pages:
+                self._pages.add(id(value.page))
                 self._rows += len(value.page.items)
                 if self._rows > MAX_ROWS:
                     self._stop(_TOO_MANY_ROWS)

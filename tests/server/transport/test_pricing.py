@@ -73,10 +73,13 @@ async def test_work_stops_at_the_limit_however_much_is_asked_for(site, spread):
 
 async def test_pages_count_even_if_their_items_are_not_asked_for(site):
     await new_project(site.database, 30, 10)
-    query = "{ project(number: 1) { tasks { nodes { project { tasks(first: %d) { totalCount } } } } } }"
+    distinct = " ".join(f"a{n}: tasks(first: {n}) {{ totalCount }}" for n in range(297, 301))
+    shared = "tasks { nodes { project { tasks { totalCount } } } }"
     with patch.object(executor, "MAX_ROWS", 1_000):
-        assert (await refusal(site.anonymous, query % 100))[1] == "too_many_rows"
-        assert len((await site.anonymous(query % 0))["project"]["tasks"]["nodes"]) == 100
+        assert (await refusal(site.anonymous, f"{{ project(number: 1) {{ {distinct} }} }}"))[1] == "too_many_rows"
+        assert (
+            len((await site.anonymous(f"{{ project(number: 1) {{ {shared} }} }}"))["project"]["tasks"]["nodes"]) == 100
+        )
 
 
 async def test_a_mutation_that_may_cost_too_much_is_refused_before_it_writes(site):
