@@ -13,6 +13,7 @@ from db.discovery.favourites import favourites_of
 from db.discovery.orders import ProjectOrder, in_order
 from db.geometry.spatial import meets_box
 from db.locations.filters import projects_in
+from db.mapping.states import TaskState
 from db.projects.campaigns.tables import campaign_projects
 from db.projects.projects import Project, list_projects
 from db.projects.settings import Difficulty, Priority
@@ -44,7 +45,7 @@ def find_projects(
     can_check: bool = False,
 ) -> Listing[Project]:
     """Those that exist for the viewer and pass every filter."""
-    listing, project = list_projects(viewer, search), projects.c
+    project = projects.c
     filters: list[ColumnElement[bool]] = []
     if bbox is not None:
         filters.append(meets_box(project.area, bbox))
@@ -65,10 +66,21 @@ def find_projects(
         filters.append(_in_campaign(PARENT) if within is Within.CAMPAIGN else project.organisation_id == PARENT)
     if favourites:
         filters.append(project.id.in_(favourites_of(viewer)))
-    for asked, with_work in (can_map, func.projects_to_map), (can_check, func.projects_to_check):
-        if asked:
-            filters.append(project.id.in_(select(with_work(cast(viewer, Integer)).table_valued("project_id"))))
+    locks = []
+    if can_map:
+        locks.append(TaskState.LOCKED_FOR_MAPPING)
+        filters.append(_one_of(func.projects_to_map()))
+    if can_check:
+        locks.append(TaskState.LOCKED_FOR_CHECKING)
+        filters.append(_one_of(func.projects_to_check(cast(viewer, Integer))))
+    listing = list_projects(viewer, search, locks)
     return in_order(replace(listing, query=listing.query.where(*filters)), order)
+
+
+def _one_of(numbers: ColumnElement[Any]) -> ColumnElement[bool]:
+    # The subquery keeps the planner from calling the function to guess its size, and IS TRUE from making a join of
+    # this. So it is one look into a hash table for each project.
+    return projects.c.id.in_(select(func.unnest(select(numbers).scalar_subquery()))).is_(True)
 
 
 def _in_campaign(campaign: int | ColumnElement[Any]) -> ColumnElement[bool]:

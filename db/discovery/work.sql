@@ -1,30 +1,31 @@
--- Where `pick_task` would find someone a task. A test holds the two equal.
+-- Where `pick_task` would find a task, for someone who has the right to it. A test holds the two equal.
 -- A pick first ends the locks that have run out, so their tasks count as free.
--- Each LIMIT keeps the search to one probe of an index for each project.
+-- Looking for a task in each project would be slow. So these start from the totals, and take away the few that are
+-- locked or the checker's own.
 
-CREATE OR REPLACE FUNCTION projects_to_map(viewer integer) RETURNS TABLE (project_id integer) LANGUAGE sql STABLE AS $$
-    SELECT a.project_id FROM project_access(viewer) a JOIN project_totals t USING (project_id)
-    WHERE may_hold_lock('LOCKED_FOR_MAPPING', a.status, a.may_map, a.may_check) AND t.to_map > 0 AND (
-        a.project_id IN (SELECT project_id FROM task_heads WHERE expires_at <= now() AND resting_state = 'TO_MAP')
-        OR (SELECT true FROM task_heads h WHERE h.project_id = a.project_id AND state = 'TO_MAP'
-            ORDER BY priority, hashint4(number) LIMIT 1)
-    )
-$$;
+CREATE OR REPLACE FUNCTION projects_to_map() RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT project_id FROM (
+            SELECT project_id, to_map AS tasks FROM project_totals WHERE to_map > 0
+            UNION ALL
+            SELECT project_id, -1 FROM task_heads WHERE expires_at > now() AND resting_state = 'TO_MAP'
+        ) counted GROUP BY project_id HAVING sum(tasks) > 0
+    );
+END $$;
 
-CREATE OR REPLACE FUNCTION projects_to_check(viewer integer) RETURNS TABLE (project_id integer)
-LANGUAGE sql STABLE AS $$
-    SELECT a.project_id
-    FROM project_access(viewer) a JOIN project_totals t USING (project_id) JOIN projects p ON p.id = a.project_id
-    WHERE may_hold_lock('LOCKED_FOR_CHECKING', a.status, a.may_map, a.may_check) AND (
-        a.project_id IN (
-            SELECT h.project_id FROM task_heads h JOIN projects its ON its.id = h.project_id
+CREATE OR REPLACE FUNCTION projects_to_check(checker integer) RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT project_id FROM (
+            SELECT project_id, checkable AS tasks FROM project_totals WHERE checkable > 0
+            UNION ALL
+            SELECT project_id, -1 FROM tasks_to_check h JOIN projects p ON p.id = h.project_id
+            WHERE is_own_work(mapper_id, checker, p.allow_self_checking)
+            UNION ALL
+            SELECT project_id, 1 FROM task_heads h JOIN projects p ON p.id = h.project_id
             WHERE expires_at <= now() AND is_checkable(resting_state, outcome_kind)
-              AND is_own_work(mapper_id, viewer, its.allow_self_checking) IS NOT TRUE
-        )
-        OR t.checkable > 0 AND (
-            SELECT true FROM tasks_to_check h
-            WHERE h.project_id = a.project_id AND is_own_work(mapper_id, viewer, p.allow_self_checking) IS NOT TRUE
-            ORDER BY outcome_position LIMIT 1
-        )
-    )
-$$;
+              AND is_own_work(mapper_id, checker, p.allow_self_checking) IS NOT TRUE
+        ) counted GROUP BY project_id HAVING sum(tasks) > 0
+    );
+END $$;

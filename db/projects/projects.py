@@ -9,9 +9,9 @@ from enum import StrEnum
 from typing import Any
 
 import shapely
-from sqlalchemy import Select, func, literal_column, or_, select, true
+from sqlalchemy import Select, case, func, literal_column, or_, select, true
 
-from db.access.rights import ProjectStatus, is_visible, visible_to
+from db.access.rights import ProjectStatus, access, is_visible
 from db.accounts.levels import Level
 from db.core.engine import AnyRow, Runner, among, hidden_array
 from db.core.paging import Listing
@@ -104,9 +104,18 @@ def _translated(search: str) -> Select[int]:
     return select(project_translations.c.project_id).where(holds_words(project_translations, search))
 
 
-def list_projects(viewer: int | None, search: str | None = None) -> Listing[Project]:
-    """Newest first. Every word of `search` must stand in the name or the description, unless it is the number."""
-    query = select(*PROJECT_COLUMNS).where(visible_to(viewer, projects.c.id))
+def list_projects(viewer: int | None, search: str | None = None, locks: Sequence[str] = ()) -> Listing[Project]:
+    """Newest first. Every word of `search` must stand in the name or the description, unless it is the number.
+
+    `locks` are the locked states of tasks that the viewer must have the right to hold.
+    """
+    rights = access(viewer).c
+    allowed = select(rights.project_id)
+    for lock in locks:
+        may = func.may_hold_lock(literal_column(f"'{lock}'"), rights.status, rights.may_map, rights.may_check)
+        # Outside a CASE, the planner expects one project to pass, and then joins them all one by one.
+        allowed = allowed.where(case((may, true())))
+    query = select(*PROJECT_COLUMNS).where(projects.c.id.in_(allowed))
     if search:
         found = holds_words(projects, search) | projects.c.id.in_(_translated(search))
         number = re.fullmatch(r"[#\uff03]?(\d{1,9})", search.strip())

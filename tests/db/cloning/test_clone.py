@@ -9,6 +9,7 @@ from db import ensure_user, map_random
 from db.access.rights import Role, get_rights
 from db.cloning.clone import clone_project
 from db.geometry.formats.reading import read_area
+from db.licences.licences import create_licence
 from db.organisations.organisations import create_organisation, set_manager
 from db.organisations.team_members import add_team_member
 from db.organisations.teams import create_team
@@ -16,6 +17,7 @@ from db.projects.campaigns.campaigns import create_campaign, list_project_campai
 from db.projects.edit import update_project
 from db.projects.projects import get_projects
 from db.projects.settings import ProjectSettings
+from db.projects.translations import Texts, get_translations, set_translation
 from db.reports.flags.rules import FlagRule
 from db.reports.flags.settings import get_rule_settings, set_flag_rule
 from tests.support.servers import mapledger
@@ -43,10 +45,12 @@ async def test_a_clone_has_the_settings_and_is_no_more_open(database):
     teams = {crew: Role.CHECKER, leads: Role.MANAGER}
     source = await new_project(db, settings=settings, teams=teams, campaigns=[campaign.id])
     await db.run(text("INSERT INTO project_blocks VALUES (:project, :user)"), project=source, user=barred.id)
+    await set_flag_rule(db, admin, source, FlagRule.FAST_FINISH, threshold=5)
     await map_random(db, ann, source)
-    for threshold in (5, 7):
-        await set_flag_rule(db, admin, source, FlagRule.FAST_FINISH, threshold=threshold)
-        await db.run(text("UPDATE flag_settings SET from_position = 1 WHERE threshold = 5"))
+    await set_flag_rule(db, admin, source, FlagRule.FAST_FINISH, threshold=7)
+    licence = await create_licence(db, admin, "Terms", "Trace only.")
+    await update_project(db, admin, source, {"licence_id": licence.id, "map_level": "ADVANCED", "language": "pt"})
+    await set_translation(db, admin, source, "fr", Texts(name="Crue", instructions="Routes"))
     area = await read_area(grid_area(2))
 
     for user, code in (outsider, "NOT_FOUND"), (ann, "FORBIDDEN"), (lead, "FORBIDDEN"):
@@ -60,6 +64,7 @@ async def test_a_clone_has_the_settings_and_is_no_more_open(database):
     old, new = asdict((await get_projects(db, [source]))[source]), asdict(clone)
     changed = {name: new[name] for name in ProjectSettings.__annotations__ if new[name] != old[name]}
     assert changed == {"name": "Next", "status": "DRAFT", "changeset_comment": "Roads #flood"}
+    assert await get_translations(db, ["fr"], [clone.id]) == {clone.id: {"fr": Texts(instructions="Routes")}}
     assert await list_project_campaigns().first(db, 5, clone.id) == [campaign]
     assert (await get_rule_settings(db, [clone.id]))[clone.id][FlagRule.FAST_FINISH].threshold == 7
 

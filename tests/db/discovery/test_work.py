@@ -5,6 +5,7 @@ from sqlalchemy import text
 
 from db import Refusal, check_recent, ensure_user, finish, map_random, release, unmappable
 from db.discovery.finding import find_projects
+from db.licences.licences import create_licence
 from db.projects.edit import update_project
 from tests.support.world import new_project, new_users
 
@@ -20,7 +21,7 @@ OVERDUE = text("SELECT count(*) FROM task_heads WHERE expires_at <= now()")
 )
 async def test_the_filters_agree_with_the_picks(database, switch, pick, expected):
     db, admin = database, await ensure_user(database, "admin", admin=True)
-    ann, bob, *holders = await new_users(db, 7)
+    ann, bob, *holders = await new_users(db, 8)
     names = {}
 
     async def project(name, mapper=None, outcome=finish, **settings):
@@ -38,9 +39,16 @@ async def test_the_filters_agree_with_the_picks(database, switch, pick, expected
     await project("self-checking", ann, allow_self_checking=True)
     await project("only mappers", restrict_mapping=True)
     await project("only checkers", bob, restrict_checking=True)
+    await project("too hard to map", map_level="ADVANCED")
+    await project("too hard to check", bob, check_level="ADVANCED")
+    await project("licensed", licence_id=(await create_licence(db, admin, "Terms", "Trace only.")).id)
     await project("private", private=True)
     await project("archived", status="ARCHIVED")
     await project("archived and mapped", bob, status="ARCHIVED")
+    names[mixed := await new_project(db, 4, name="some of each")] = "some of each"
+    for mapper in (ann, bob):
+        await finish(db, mapper, mixed, (await map_random(db, mapper, mixed)).task.number)
+    await map_random(db, holders.pop(), mixed)
     await map_random(db, holders.pop(), await project("being mapped"))
     await check_recent(db, holders.pop(), await project("being checked", bob))
     await map_random(db, holders.pop(), await project("mapping lock ran out", lock_seconds=1))
@@ -59,4 +67,4 @@ async def test_the_filters_agree_with_the_picks(database, switch, pick, expected
             continue
         picked.add(name)
         await release(db, ann, number, task)
-    assert listed == picked == expected
+    assert listed == picked == {"some of each", *expected}
