@@ -36,7 +36,7 @@ async def test_no_field_of_the_schema_shows_the_imagery(site, admin):
     walk = Walk("fr", [admin.id])
     assert KEY in json.dumps(await walk.crawl(ann, ["project"]))
     seen = json.dumps(await walk.crawl(admin, ["project"]))
-    assert "imageryTemplate" in seen
+    assert '"imageryTemplate": null' in seen
     assert KEY not in seen
     files = set(re.findall(rf'"({site.url}/[^"]+)"', seen))
     assert len(files) >= 6
