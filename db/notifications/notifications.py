@@ -75,11 +75,14 @@ _INSERT = """
         project_id, user_id, kind, source, key, parameters, actor_id, task_id, position, post_id
     )
     SELECT :project, reader, kind, source, key, parameters, actor_id, task_id, position, post_id
-    FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) n, LATERAL (SELECT {}) readers (reader)
+    FROM (
+        SELECT *, audiences_of(post_id) AS audiences
+        FROM json_populate_recordset(NULL::notifications, CAST(:notices AS json)) OFFSET 0
+    ) n, LATERAL (SELECT {}) readers (reader)
     WHERE reader IS DISTINCT FROM actor_id
       AND (position <= (SELECT imported_through FROM projects WHERE id = :project)) IS NOT TRUE
       AND (SELECT may_take_part FROM project_access(reader) WHERE project_id = :project)
-      AND (post_id IS NULL OR may_see_post(reader, post_id))
+      AND (post_id IS NULL OR forum_audience(reader, :project) = ANY (audiences))
     ON CONFLICT DO NOTHING
 """
 _NOTIFY = text(_INSERT.format("n.user_id"))

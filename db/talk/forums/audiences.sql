@@ -25,9 +25,15 @@ SELECT m.user_id, s.project_id, s.audience, s.forum_id, s.topic_id, s.post_id, s
 FROM members m JOIN shown_posts s ON s.project_id = m.project_id
 LEFT JOIN topic_reads r ON r.user_id = m.user_id AND r.topic_id = s.topic_id;
 
-CREATE OR REPLACE FUNCTION may_see_post(viewer integer, post integer) RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT EXISTS (
-        SELECT FROM shown_posts s JOIN talk_access(viewer) v USING (project_id, audience)
-        WHERE s.post_id = post AND v.forums
-    )
-$$;
+-- Someone sees a post if these hold their `forum_audience`. Ask it once for a post, however many people that concerns.
+CREATE OR REPLACE FUNCTION audiences_of(post integer) RETURNS text[] LANGUAGE plpgsql STABLE STRICT {{BY_INDEX}} AS $$
+BEGIN
+    RETURN ARRAY(SELECT audience FROM shown_posts WHERE post_id = post);
+END $$;
+
+-- Null where they see no forum of the project.
+CREATE OR REPLACE FUNCTION forum_audience(viewer integer, project integer) RETURNS text
+LANGUAGE plpgsql STABLE {{BY_INDEX}} AS $$
+BEGIN
+    RETURN (SELECT audience FROM talk_access(viewer) WHERE project_id = project AND forums);
+END $$;
