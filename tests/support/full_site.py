@@ -96,6 +96,7 @@ _BY_FIELD = {
     "discardWork": {"ids": [encode("Work", 1)]},
     "createTrigger": {"progress": None},
     "sendMessage": {"toRoles": []},
+    "updateTopic": {"changes": {"title": "a", "roles": [Name("MAPPER")], "locked": False, "moderated": False}},
     "taskChanges": {"after": 0},
 }
 _MAPPING = ("finishTask", "markUnmappable", "releaseTask", "extendLock", "splitTask")
@@ -215,9 +216,9 @@ async def fill(site, columns=6, rows=1):
         (member, f"checkTasks({at}, tasks: [5])"),
         (member, f'markBad({at}, task: 5, text: "Nor this")'),
         (asker, f'requestToJoin({at}, text: "May I?")'),
-        (member, f'sendMessage({at}, to: ["{ADMIN}"], subject: "Clouds", body: "Many")'),
+        (member, f'sendMessage({at}, to: ["{ADMIN}"], toManagers: true, subject: "Clouds", body: "Many")'),
         (admin, f'sendMessage({at}, toAll: true, subject: "Welcome", body: "All")'),
-        (admin, f'createForum({at}, title: "Imagery", moderated: true)'),
+        (admin, f'createForum({at}, title: "Imagery", moderated: true, public: true)'),
         (admin, f'createTopic(forum: "{forum}", title: "Clouds")'),
         (admin, f'createPost(topic: "{topic}", body: "@admin Clouds")'),
         (member, f'createPost(topic: "{topic}", body: "@admin Waiting")'),

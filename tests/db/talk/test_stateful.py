@@ -4,10 +4,8 @@ import asyncio
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from random import Random
 
-from hypothesis import Phase, note, seed, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from sqlalchemy import delete, insert
 
 import db
@@ -30,9 +28,9 @@ from tests.support.world import new_project, new_users
 
 WEIGHTS = (
     {"send": 7, "answer": 5, "mark": 4, "move": 3, "discard": 1, "delete_folder": 2}
-    | {"create_forum": 2, "create_topic": 2, "change_board": 5, "delete_board": 2}
+    | {"create_forum": 2, "create_topic": 2, "change_board": 5, "delete_board": 3}
     | {"post": 14, "edit": 3, "moderate": 10, "delete_post": 2, "delete_thread": 1, "read": 7}
-    | {"join": 6, "leave": 2, "become_admin": 1, "block": 2, "shut_out": 2, "switch_tool": 2, "drop_row": 1}
+    | {"join": 6, "leave": 4, "become_admin": 1, "block": 2, "shut_out": 2, "switch_tool": 2, "drop_row": 1}
     | {"tell": 4, "open_forum": 3, "call": 3, "mark_told": 2}
 )
 EVERYTHING = {
@@ -43,9 +41,9 @@ EVERYTHING = {
 }
 
 
-class Talk(RuleBasedStateMachine):
-    def __init__(self, run, database, seen):
-        super().__init__()
+class Talk:
+    def __init__(self, run, database, seen, random):
+        self.random, self.deck = random, []
         self.run, self.database, self.seen = run, database, seen
         self.projects = [run(new_project(database, 1)) for _ in range(2)]
         self.root = run(db.ensure_user(database, "admin"))
@@ -63,12 +61,6 @@ class Talk(RuleBasedStateMachine):
             self.must(boards.update_board, self.root, tables.topics, topic, {"moderated": moderated})
             self.model.topics[topic] = Board(self.projects[0], forum, moderated=moderated)
 
-    @initialize(random=st.randoms(use_true_random=True))
-    def take_dice(self, random):
-        self.random, self.deck = random, []
-
-    # One rule with weights of its own: left to itself, Hypothesis would rarely fill a topic.
-    @rule()
     def step(self):
         random = self.random
         self.deck = self.deck or random.sample(list(WEIGHTS), sum(WEIGHTS.values()), counts=WEIGHTS.values())
@@ -85,6 +77,10 @@ class Talk(RuleBasedStateMachine):
         roles = self.some(list(Role)) if kind == "to roles" else []
         message = Message(self.project, 0, to, roles, kind == "to all", kind == "to managers")
         user, allowed = self.someone(lambda user: self.model.recipients(replace(message, sender=user)))
+        outsiders = [each for each in self.others if not self.model.has_voice(each.id, self.project)]
+        if outsiders and message.to_managers:
+            user = self.random.choice(outsiders)
+            allowed = self.model.recipients(replace(message, sender=user.id))
         addressing = {"to": to, "to_roles": roles, "to_all": message.to_all, "to_managers": message.to_managers}
         if sent := self.attempt(allowed, sending.send_message, user, self.project, "Hello", "Text", **addressing):
             self.model.deliver(sent.id, replace(message, sender=user.id))
@@ -346,7 +342,7 @@ class Talk(RuleBasedStateMachine):
         return dict(self.some(list(values.items())))
 
     def must(self, operation, *arguments, **options):
-        note(f"{operation.__name__} {arguments} {options}")
+        print(f"{operation.__name__} {arguments} {options}")
         return self.run(operation(self.database, *arguments, **options))
 
     def attempt(self, allowed, operation, *arguments, **options):
@@ -410,9 +406,12 @@ def test_random_talk(database_url):
     with asyncio.Runner() as runner:
         database = db.Database(database_url, pool_size=1)
         try:
-            machine = seed(3)(lambda: Talk(runner.run, database, seen))
-            effort = settings(max_examples=3, stateful_step_count=110, phases=[Phase.generate])
-            run_state_machine_as_test(machine, settings=effort)
+            # Fixed dice, so that a run which does everything does so every time.
+            for seed in range(3):
+                talk = Talk(runner.run, database, seen, Random(seed))
+                for _ in range(110):
+                    talk.step()
+                talk.teardown()
         finally:
             runner.run(database.close())
     assert EVERYTHING - set(+seen) == set()

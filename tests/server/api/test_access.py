@@ -28,7 +28,7 @@ async def fill(site, project, word, insider):
         (admin, f"markBad({at}, task: 1, text: {words})"),
         (insider, f"mapTask({at}, task: 2)"),
         (insider, f"splitTask({at}, task: 2)"),
-        (insider, f'sendMessage({at}, to: ["{admin.id}"], subject: {words}, body: {words})'),
+        (insider, f'sendMessage({at}, to: ["{admin.id}"], toManagers: true, subject: {words}, body: {words})'),
         (admin, f"sendMessage({at}, toAll: true, subject: {words}, body: {words})"),
     ]:
         await client.do(call)
@@ -37,7 +37,7 @@ async def fill(site, project, word, insider):
     team = (await admin.do(f'createTeam({organisation}, name: "Crew")', "team { id }"))["team"]["id"]
     await admin.do(f"updateProject({at}, changes: {{{organisation}}})")
     await admin.do(f'setTeamRole({at}, team: "{team}", role: CHECKER)')
-    forum = (await admin.do(f"createForum({at}, title: {words})", "forum { id }"))["forum"]["id"]
+    forum = (await admin.do(f"createForum({at}, title: {words}, public: true)", "forum { id }"))["forum"]["id"]
     topic = (await insider.do(f'createTopic(forum: "{forum}", title: {words})', "topic { id }"))["topic"]["id"]
     await insider.do(f'createPost(topic: "{topic}", body: "@admin {word}")')
     await run_jobs(site.database)
