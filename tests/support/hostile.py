@@ -70,5 +70,6 @@ def one_spoilt(kinds, good, most):
     return [
         good | {key: value}
         for key, kind in kinds.items()
+        if key in good
         for value in [*spoilt(kind, good[key], most), *[None][: most // 3]]
     ]

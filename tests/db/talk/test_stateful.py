@@ -60,6 +60,9 @@ class Talk:
             topic = self.must(boards.create_topic, self.root, forum, "Topic").id
             self.must(boards.update_board, self.root, tables.topics, topic, {"moderated": moderated})
             self.model.topics[topic] = Board(self.projects[0], forum, moderated=moderated)
+        outsider = self.others[-1]
+        waiting = self.must(posts.create_post, outsider, topic, "Text").id
+        self.model.posts[waiting] = Post(topic, waiting, outsider.id, "PENDING")
 
     def step(self):
         random = self.random
