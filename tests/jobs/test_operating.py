@@ -100,7 +100,7 @@ async def test_admins_run_and_oversee_jobs_in_graphql(site):
     queue = 'queueWork(input: {task: "task_cache_builder_update", entity: "project", recordId: 1, priority: 3})'
     for call in (queue, "runJobs", "retryWork", "discardWork"):
         assert await user.refusal(call) == "FORBIDDEN"
-    assert await user("{ jobs { queueTasks } }") == {"jobs": None}
+    assert await user("{ jobs { queueTasks } }") == {"jobs": {"queueTasks": []}}
     assert await admin.refusal(queue.replace('"project"', '"planet"')) == "INVALID_INPUT"
     await admin.do(queue)
     await enqueue(site.database, "misspelt", "task", 2**40)

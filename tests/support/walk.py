@@ -27,7 +27,7 @@ _SCALARS = {
     "JSON": "{}",
     "GeoJSON": '{type: "Polygon", coordinates: [[[34, -21], [36, -21], [36, -19], [34, -19], [34, -21]]]}',
 }
-_BY_NAME = {"bbox": "[-180, -85, 180, 85]", "first": "2"}
+_BY_NAME = {"bbox": "[-180, -85, 180, 85]", "first": "2", "language": '"fr"', "languages": '["fr"]'}
 _NEVER = {"after", "key", "file"}
 
 
@@ -121,7 +121,7 @@ class Walk:
             return next(iter(kind.values))
         if isinstance(kind, GraphQLInputObjectType):
             given = [
-                f"{key}: {self._value(field.type, id, everything)}"
+                f"{key}: {_BY_NAME.get(key) or self._value(field.type, id, everything)}"
                 for key, field in kind.fields.items()
                 if is_required_input_field(field) or (everything and key not in _NEVER)
             ]

@@ -9,7 +9,7 @@ from server.api.jobs.types import Jobs
 @object_type
 class JobQueries:
     @field
-    def jobs(self, info: Info) -> Jobs | None:
-        """Null unless the viewer is an admin."""
+    def jobs(self, info: Info) -> Jobs:
+        """Its lists are empty unless the viewer is an admin."""
         session = info.context.session
-        return Jobs() if session and acts_as_admin(session.user) else None
+        return Jobs(shown=bool(session and acts_as_admin(session.user)))

@@ -10,7 +10,7 @@ from jobs.runner import Jobs as Runner
 from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import copied, doc, field, object_type, priced
-from server.api.core.paging import Connection, connection
+from server.api.core.paging import Connection, connection, empty_connection
 from server.api.core.scalars import JSON
 
 
@@ -78,16 +78,21 @@ class ScheduledModule:
 class Jobs:
     """The work that happens outside requests."""
 
+    shown: strawberry.Private[bool]
+
     @priced(cost=1_000, items=20)
     async def queue(self, info: Info) -> list[QueueDepth]:
         """One entry for each task that has rows."""
-        return [copied(QueueDepth, depth) for depth in await info.context.read(oversight.queue_depths)]
+        depths = await info.context.read(oversight.queue_depths) if self.shown else []
+        return [copied(QueueDepth, depth) for depth in depths]
 
     @field
     async def work(
         self, info: Info, errors_only: bool = False, first: int = 50, after: str | None = None
     ) -> Connection[QueuedWork]:
         """The queue's rows, oldest first."""
+        if not self.shown:
+            return empty_connection()
         return await connection(info, QueuedWork.of, first, after, oversight.list_work, errors_only)
 
     @priced(items=20)
@@ -101,12 +106,13 @@ class Jobs:
                 next_run_at=jobs.schedules[name].after(now) if name in jobs.schedules else None,
             )
             for name in jobs.registry.modules
+            if self.shown
         ]
 
     @field
     def queue_tasks(self, info: Info) -> list[str]:
         """The names that `queueWork` takes."""
-        return sorted(info.context.services.jobs.registry.tasks)
+        return sorted(info.context.services.jobs.registry.tasks) if self.shown else []
 
 
 def runner_for_admin(info: Info) -> Runner:

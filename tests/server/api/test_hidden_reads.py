@@ -1,6 +1,7 @@
 """A read that the viewer may not make gives null or leaves things out, and is never an error."""
 
 from graphql import get_named_type, is_leaf_type, is_required_argument
+from sqlalchemy import text
 
 from server.transport.plan import SCHEMA
 from tests.support.full_site import WAYS_IN, fill, good_arguments, written
@@ -45,9 +46,11 @@ async def test_no_field_refuses_a_reader(site):
 
 async def test_the_rest_of_a_query_is_answered(site):
     await site.client("ann")
-    query = '{ jobs { queueTasks } users(search: "ann") { totalCount nodes { name } } site { publicUrl } }'
+    await site.database.run(text("INSERT INTO work_queue (task, cost_estimate, priority) VALUES ('any', 1, 1)"))
+    query = """{ jobs { queueTasks queue { task } modules { name } work { totalCount } }
+                 users(search: "ann") { totalCount nodes { name } } site { publicUrl } }"""
     assert await site.anonymous(query) == {
-        "jobs": None,
+        "jobs": {"queueTasks": [], "queue": [], "modules": [], "work": {"totalCount": 0}},
         "users": {"totalCount": 0, "nodes": []},
         "site": {"publicUrl": site.url},
     }

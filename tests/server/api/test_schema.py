@@ -36,10 +36,7 @@ def test_nothing_of_the_released_schema_is_broken():
     shown = subprocess.run("git show 1d6b349:schema.graphql", shell=True, cwd=CHECKOUT, capture_output=True, text=True)
     if shown.returncode:
         pytest.skip("This copy lacks the history that holds the release.")
-    # CHANGELOG.md has the upgrade step.
-    assert [change.description for change in breaking_changes(shown.stdout)] == [
-        "Field Query.jobs changed type from Jobs! to Jobs."
-    ]
+    assert breaking_changes(shown.stdout) == []
 
 
 @pytest.mark.skipif(not CONTRACT.exists(), reason="The contract is not beside this checkout.")

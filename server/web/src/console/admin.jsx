@@ -87,7 +87,7 @@ export function Admin() {
     const timer = setInterval(result.reload, REFRESH_MS);
     return () => clearInterval(timer);
   }, []);
-  if (result.data?.jobs === null) return <p class="problem">Only admins may see this page.</p>;
+  if (result.data?.jobs.modules.length === 0) return <p class="problem">Only admins may see this page.</p>;
   return (
     <Loaded result={result}>
       {({ jobs: { queue, work, modules } }) => (
