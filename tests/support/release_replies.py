@@ -30,6 +30,7 @@ _PAGES |= {"Task.locations": 3, "Task.flags": 8}
 _ALWAYS_ASK = {"Action": set(), "Notification": set(), "User": {"anonymous"}, "Task": {"bo", "anonymous"}}
 """To save time, the many nodes of these types are read only by whoever was first shown them, and by these people."""
 _FOLLOWS_THE_CLOCK = {"oldestSeconds", "nextRunAt"}
+_NEWER_MODULES = {"levels"}
 _FILES = {"tasksGeojsonUrl", "historyCsvUrl", "contributorsCsvUrl", "tileJsonUrl", "gpxUrl", "osmUrl"}
 # A key holds the time at which it was signed. It also turns up escaped, inside the editors' URLs.
 _SIGNED_KEY = re.compile(r"(signed(?:/|%2F|%252F))[\w.-]+")
@@ -40,8 +41,12 @@ def comparable(reply):
     if isinstance(reply, dict):
         return {key: comparable(value) for key, value in reply.items() if key not in _FOLLOWS_THE_CLOCK}
     if isinstance(reply, list):
-        return list(map(comparable, reply))
+        return [comparable(item) for item in reply if not _is_newer_module(item)]
     return _SIGNED_KEY.sub(r"\1KEY", reply) if isinstance(reply, str) else reply
+
+
+def _is_newer_module(item):
+    return isinstance(item, dict) and "schedule" in item and item["name"] in _NEWER_MODULES
 
 
 def download(api, who, url):
@@ -80,7 +85,9 @@ class Recording:
                 reply = api.post(who, query)
                 codes = {error["extensions"]["code"] for error in reply.get("errors", ())}
                 assert codes <= {"UNAUTHENTICATED", "FORBIDDEN"}, (query, reply)
-                self.replies.append((who, query, reply))
+                # What the release refused to read is now empty: see CHANGELOG.md.
+                if not codes:
+                    self.replies.append((who, query, reply))
                 self._note(who, root, reply.get("data"), [])
         asked = set(left_out)
         while waiting := [

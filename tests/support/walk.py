@@ -17,7 +17,7 @@ from graphql import (
     is_required_input_field,
 )
 
-from server.api.core.ids import decode
+from server.api.core.ids import decode, encode
 from server.transport.operations import SCHEMA
 
 _SCALARS = {
@@ -28,14 +28,27 @@ _SCALARS = {
     "GeoJSON": '{type: "Polygon", coordinates: [[[34, -21], [36, -21], [36, -19], [34, -19], [34, -21]]]}',
 }
 _BY_NAME = {"bbox": "[-180, -85, 180, 85]", "first": "2", "language": '"fr"', "languages": '["fr"]'}
+_ANY_KIND = {"id", "ids"}
+_KINDS = {
+    "by": "User",
+    "to": "User",
+    "through": "Post",
+    "replyTo": "Post",
+    "request": "JoinRequest",
+    "campaigns": "Campaign",
+}
 _NEVER = {"after", "key", "file"}
 
 
 class Walk:
-    """Every number is 1, every text is `word`, and each of `ids` is tried wherever an id goes."""
+    """Every number is 1, and every text is `word`. Each of `ids` is tried wherever an id of any kind may go.
+
+    An argument that is named after a kind gets that kind's id among them, or else its first.
+    """
 
     def __init__(self, word, ids):
         self.word, self.ids = word, ids
+        self._by_kind = {decode(id)[0]: id for id in ids}
 
     async def crawl(self, client, roots=None):
         """Every query and its reply. From each root field, or each of `roots`, each type that turns up has all its
@@ -48,14 +61,9 @@ class Walk:
                 path, kind = waiting.popleft()
                 if kind.name in seen and len(path) > 1:
                     continue
-                asked = {}
-                for selection in self._selections(kind):
-                    query = _nest(["", *path], selection)
-                    asked[query] = (await client.post(query)).json()
-                    if "__typename" not in json.dumps(list(asked.values())):
-                        break
-                replies |= asked
-                found = set(re.findall(r'"__typename": "(\w+)"', json.dumps(list(asked.values()))))
+                query = _nest(["", *path], self._selection(kind))
+                replies[query] = (await client.post(query)).json()
+                found = set(re.findall(r'"__typename": "(\w+)"', json.dumps(replies[query])))
                 if isinstance(kind, GraphQLInterfaceType):
                     waiting.extend(([*path, f"... on {name}"], SCHEMA.get_type(name)) for name in sorted(found))
                 elif kind.name in found:
@@ -70,13 +78,10 @@ class Walk:
         root = SCHEMA.mutation_type if operation == "mutation" else SCHEMA.subscription_type
         for name, field in root.fields.items():
             for call in self._calls(name, field):
-                yield _nest([operation, call], self._selections(get_named_type(field.type))[0])
+                yield _nest([operation, call], self._selection(get_named_type(field.type)))
 
-    def _selections(self, kind):
-        """Steps that take an id go alone, because a wrong id is an error that would blank the whole reply."""
-        steps = [_nest([step], self._leaves(target)) for step, target in self._steps(kind)]
-        alone = [step for step in steps if any(json.dumps(id) in step for id in self.ids)]
-        return [" ".join([self._leaves(kind), *(step for step in steps if step not in alone)]), *alone]
+    def _selection(self, kind):
+        return " ".join([self._leaves(kind), *(_nest([step], self._leaves(to)) for step, to in self._steps(kind))])
 
     def _steps(self, kind):
         for name, field in kind.fields.items():
@@ -94,39 +99,34 @@ class Walk:
     def _calls(self, name, field):
         """With the arguments that it needs, and with all that it takes."""
         calls = {}
-        for everything, id in itertools.product((False, True), self._ids_for(field)):
+        for everything, id in itertools.product((False, True), self.ids if field.args.keys() & _ANY_KIND else [None]):
             given = [
-                f"{key}: {_BY_NAME.get(key) or self._value(argument.type, id, everything)}"
+                f"{key}: {self._value(key, argument.type, id, everything)}"
                 for key, argument in field.args.items()
                 if key == "first" or is_required_argument(argument) or (everything and key not in _NEVER)
             ]
             calls[f"{name}({', '.join(given)})" if given else name] = None
         return iter(calls)
 
-    def _ids_for(self, field):
-        """An argument that is named after a kind of thing gets only that kind's id, to keep the walk short."""
-        names = {
-            "user" if key == "by" else key
-            for key, given in field.args.items()
-            if str(get_named_type(given.type)) == "ID"
-        }
-        fitting = [id for id in self.ids if decode(id)[0].lower() in names]
-        return fitting if len(fitting) == len(names) == 1 else self.ids
-
-    def _value(self, kind, id, everything):
+    def _value(self, name, kind, id, everything):
+        if name in _BY_NAME:
+            return _BY_NAME[name]
         kind = get_nullable_type(kind)
         if isinstance(kind, GraphQLList):
-            return f"[{self._value(kind.of_type, id, everything)}]"
+            return f"[{self._value(name, kind.of_type, id, everything)}]"
         if isinstance(kind, GraphQLEnumType):
             return next(iter(kind.values))
         if isinstance(kind, GraphQLInputObjectType):
             given = [
-                f"{key}: {_BY_NAME.get(key) or self._value(field.type, id, everything)}"
+                f"{key}: {self._value(key, field.type, id, everything)}"
                 for key, field in kind.fields.items()
                 if is_required_input_field(field) or (everything and key not in _NEVER)
             ]
             return f"{{{', '.join(given)}}}"
-        return (_SCALARS | {"ID": json.dumps(id), "String": json.dumps(self.word)})[kind.name]
+        if kind.name == "ID":
+            named = _KINDS.get(name, name[0].upper() + name[1:])
+            return json.dumps(id if name in _ANY_KIND else self._by_kind.get(named) or encode(named, 1))
+        return json.dumps(self.word) if kind.name == "String" else _SCALARS[kind.name]
 
 
 def _item(kind):

@@ -1,7 +1,7 @@
 """Sending private messages within a project."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy import func, insert, select, text
@@ -103,11 +103,13 @@ async def _send(
     values = {
         "project_id": project,
         "sender_id": sender.id,
-        **asdict(address),
+        "to_users": list(address.to_users),
+        "to_roles": list(address.to_roles),
+        "to_all": address.to_all,
         "subject": checked_line(subject, "subject"),
         "body": checked_text(body, "body", MAX_POST, required=True),
         "reply_to": original and original.id,
-    }
+    } | ({"to_managers": True} if address.to_managers else {})
     retry = Retry.of(sender.id, key, "message", values)
     async with talking(db, sender, project, "messages") as (transaction, rights):
         if not (ids := await retry.earlier_result(transaction)):

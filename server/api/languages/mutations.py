@@ -16,6 +16,6 @@ class LanguagePayload(Payload):
 @object_type
 class LanguageMutations:
     @mutation
-    async def set_language(self, info: Info, language: str | None) -> LanguagePayload:
+    async def set_language(self, info: Info, language: str | None = None) -> LanguagePayload:
         """Your own, as a BCP 47 tag such as `fr` or `pt-BR`. Null removes it."""
         return LanguagePayload(language=await set_user_language(info.context.db, info.context.user, language))

@@ -21,7 +21,7 @@ from db.core.task_ids import task_id
 from db.mapping import rules
 from db.mapping.situation import get_participants
 from db.mapping.tasks import get_children, get_shapes, get_tasks
-from db.reports.statistics import get_own_effort
+from db.reports.statistics import get_efforts
 from tests.support.scene import new_scene
 from tests.support.workflow_model import KINDS, Model
 from tests.support.world import grid_area, run_jobs
@@ -101,7 +101,10 @@ class Workflow(RuleBasedStateMachine):
 
     async def compare_credit(self):
         await run_jobs(self.database, "cache_builder", "data_cleaner", "notify_verifications_and_comments")
-        efforts = {name: await get_own_effort(self.database, user.id) for name, user in self.scene.users.items()}
+        efforts = {
+            name: (await get_efforts(self.database, user.id, [user.id]))[user.id]
+            for name, user in self.scene.users.items()
+        }
         found = {
             (name, part): getattr(efforts[name], part) for name in USERS for part in ("mapped", "checked", "sent_back")
         }

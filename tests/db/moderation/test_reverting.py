@@ -12,7 +12,7 @@ from db.mapping.tasks import list_sent_back
 from db.reports.flags.flags import list_project_flags
 from db.reports.flags.rules import FlagRule
 from db.reports.flags.settings import set_flag_rule
-from db.reports.statistics import get_own_effort, get_task_statistics
+from db.reports.statistics import get_efforts, get_task_statistics
 from tests.support.scene import mapped, new_scene
 from tests.support.workflow_model import Model
 from tests.support.world import run_jobs
@@ -24,7 +24,9 @@ VANDALISED = f"{mapped(1)}, bob CHECK, bob BAD, {mapped(1, by='cy')}, bob CHECK,
 
 
 async def efforts(scene):
-    found = {name: await get_own_effort(scene.database, user.id) for name, user in scene.users.items()}
+    found = {
+        name: (await get_efforts(scene.database, user.id, [user.id]))[user.id] for name, user in scene.users.items()
+    }
     return {name: (e.mapped, e.checked, e.sent_back) for name, e in found.items() if e.mapped + e.checked + e.sent_back}
 
 

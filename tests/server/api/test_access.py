@@ -32,11 +32,17 @@ async def fill(site, project, word, insider):
         (admin, f"sendMessage({at}, toAll: true, subject: {words}, body: {words})"),
     ]:
         await client.do(call)
-    owner = await admin.do(f'createOrganisation(name: "Aid {project}")', "organisation { id }")
+    owner = await admin.do(f'createOrganisation(name: "Aid", slug: "{word.lower()}")', "organisation { id }")
     organisation = f'organisation: "{owner["organisation"]["id"]}"'
-    team = (await admin.do(f'createTeam({organisation}, name: "Crew")', "team { id }"))["team"]["id"]
+    team = (await admin.do(f'createTeam({organisation}, name: "Crew", joining: BY_INVITATION)', "team { id }"))["team"][
+        "id"
+    ]
     await admin.do(f"updateProject({at}, changes: {{{organisation}}})")
     await admin.do(f'setTeamRole({at}, team: "{team}", role: CHECKER)')
+    campaign = await admin.do(f'createCampaign(name: "Floods", slug: "{word.lower()}")', "campaign { id }")
+    await admin.do(f'setCampaignProject({at}, campaign: "{campaign["campaign"]["id"]}")')
+    await admin.do(f'setTranslation({at}, language: "fr", texts: {{name: {words}, taskInstructions: {words}}})')
+    await insider.do(f"setFavourite({at})")
     forum = (await admin.do(f"createForum({at}, title: {words}, public: true)", "forum { id }"))["forum"]["id"]
     topic = (await insider.do(f'createTopic(forum: "{forum}", title: {words})', "topic { id }"))["topic"]["id"]
     await insider.do(f'createPost(topic: "{topic}", body: "@admin {word}")')
@@ -63,7 +69,7 @@ def refusals(replies):
     }
 
 
-@pytest.mark.parametrize("hiding", ["private: true", "status: DRAFT"])
+@pytest.mark.parametrize("hiding", ["private: true", pytest.param("status: DRAFT", marks=pytest.mark.slow)])
 async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
     # The outsider once worked there, so that their own view is tried too.
     admin, outsider = await site.client("admin"), await site.client("outsider")
@@ -82,6 +88,9 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
     assert not re.search("TOO_LARGE|INTERNAL|Cannot query|conflict", inside)
     one_of_each = {decode(id)[0]: id for id in re.findall(r'"id": "([\w-]+)"', inside)} | {"User": admin.id}
     assert {
+        "Campaign",
+        "Organisation",
+        "Team",
         "Project",
         "Task",
         "Action",
@@ -106,6 +115,7 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
 
     async def meddle(client):
         await site.database.run(text("DELETE FROM folders"))
+        await site.database.run(text("ALTER TABLE folders ALTER id RESTART"))
         replies = await answers(client, walk.operations("mutation"))
         assert SECRET not in json.dumps(list(replies.values()))
         return refusals(replies)
@@ -117,5 +127,9 @@ async def test_nothing_of_a_hidden_project_shows_or_changes(site, hiding):
 
     await admin.do(f'deleteProject(project: 1, confirmName: "{SECRET}")')
     assert SECRET not in str(await project_rows(site.database))
-    assert [await look(client) for client in clients] == seen
-    assert [await meddle(client) for client in clients] == refused
+    for act, earlier in ((look, seen), (meddle, refused)):
+        for client, before in zip(clients, earlier, strict=True):
+            after = await act(client)
+            assert [
+                (key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
+            ] == []

@@ -1,7 +1,9 @@
 import subprocess
 
 import pytest
+import strawberry
 from graphql import GraphQLInputObjectType, GraphQLInterfaceType, GraphQLObjectType, build_schema, find_breaking_changes
+from strawberry.types.base import StrawberryOptional
 
 from server.api.schema import schema
 from server.transport.operations import SCHEMA
@@ -26,6 +28,18 @@ def test_every_type_and_field_has_a_description():
             }
             bare += [label for label, part in parts.items() if not part.description]
     assert bare == []
+
+
+def test_every_argument_that_may_be_left_out_has_a_default():
+    kinds = [kind for kind in SCHEMA.type_map.values() if isinstance(kind, GraphQLObjectType) and kind.name[0] != "_"]
+    missing = [
+        f"{kind.name}.{name}({argument.python_name})"
+        for kind in kinds
+        for name, field in kind.fields.items()
+        for argument in field.extensions["strawberry-definition"].arguments
+        if isinstance(argument.type, StrawberryOptional) and argument.default is strawberry.UNSET
+    ]
+    assert missing == []
 
 
 def breaking_changes(since):
