@@ -146,6 +146,7 @@ def test_this_version_opens_it(way, release, cluster_url, database_url):
         THIS_VERSION.run(url, "verify")
         check_unfinished_work(api)
         check_links(api, release.links)
+        check_new_settings(api)
         check_new_work(api)
         check_members(api)
         THIS_VERSION.run(url, "verify")
@@ -219,6 +220,14 @@ def check_links(api, links):
     query = "{ viewer { email { address { confirmed } preferences { frequency } } } }"
     assert api.ask("bo", query)["viewer"]["email"]["address"] == {"confirmed": True}
     assert {each["frequency"] for each in api.ask("ana", query)["viewer"]["email"]["preferences"]} == {"OFF"}
+
+
+def check_new_settings(api):
+    """The release's projects belong to nobody, and ask for nothing."""
+    settings = "organisation { id } licence { id } mapLevel checkLevel teams { totalCount }"
+    plain = {"organisation": None, "licence": None, "mapLevel": "BEGINNER", "checkLevel": "BEGINNER"}
+    found = api.ask("admin", f"{{ projects {{ nodes {{ {settings} }} }} }}")["projects"]["nodes"]
+    assert found and all(project == plain | {"teams": {"totalCount": 0}} for project in found)
 
 
 def check_new_work(api):
