@@ -18,6 +18,7 @@ from db.geometry.tiles import Tile, north_edge, west_edge
 from db.importing.past import PastAction, PastProject, PastTask
 from db.mapping.kinds import ActionKind
 from db.mapping.states import TaskState
+from db.projects.imagery import imagery_service
 from db.projects.settings import DEFAULT_LOCK_SECONDS, MAX_LOCK_SECONDS, ProjectSettings, checked_settings
 from server.importing.histories import RowKey, is_known, missing_state, translate_history, without_copies
 from server.importing.replies import ProjectReply, TaskProperties, TaskReply
@@ -97,7 +98,7 @@ def _tile(task: TaskProperties, geometry: shapely.MultiPolygon) -> Tile | None:
 
 
 def _access(project: ProjectReply, lowest_levels: set[int], warn: Warn) -> ProjectSettings:
-    """Teams, levels and licences do not exist here. Each becomes a restriction to members, never an opening."""
+    """The source's teams, levels and licences are not read. Each becomes a restriction to members, never an opening."""
     licensed = project.license_id is not None
     mapping = (
         project.mapping_permission not in (None, "ANY"),
@@ -164,10 +165,15 @@ def _language(locale: str, warn: Warn) -> str:
 
 def _imagery(project: ProjectReply, warn: Warn) -> str:
     try:
-        return str(checked_settings({"imagery": project.imagery})["imagery"])
+        imagery = str(checked_settings({"imagery": project.imagery})["imagery"])
     except Refusal as refusal:
         warn(f"The imagery is left out. {refusal}")
         return ""
+    # Without its licence, everyone who sees the project would see the address, which often holds a key.
+    if project.license_id is not None and imagery_service(imagery):
+        warn("The imagery is left out, because it has a licence. Give the project one here, and then set the imagery.")
+        return ""
+    return imagery
 
 
 def _priority_area(project: ProjectReply, warn: Warn) -> Area | None:

@@ -75,3 +75,17 @@ def test_the_language_is_that_of_the_texts(locale, language):
     past, notes = with_fields(projectInfo={"name": "Cheia", "locale": locale})
     assert past.settings["language"] == language
     assert ("taken to be in English" in notes) == (locale == "french")
+
+
+@pytest.mark.parametrize(
+    ("licence", "imagery", "kept"),
+    [
+        (1, "tms[22]:https://tiles.example.org/{z}/{x}/{y}?key=secret", False),
+        (1, "Bing", True),
+        (None, "https://tiles.example.org/{z}/{x}/{y}", True),
+    ],
+)
+def test_the_address_of_licensed_imagery_is_left_out(licence, imagery, kept):
+    past, notes = with_fields(licenseId=licence, imagery=imagery)
+    assert past.settings["imagery"] == (imagery if kept else "")
+    assert ("imagery" in notes) is not kept
