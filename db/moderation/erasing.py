@@ -9,7 +9,7 @@ from db.accounts.tables import retry_keys, sign_in_codes, tokens, user_languages
 from db.accounts.users import Origin, User, change_user, require_active, require_admin
 from db.core.engine import Database
 from db.core.errors import ErrorCode, Refusal
-from db.core.locks import hold_counts
+from db.core.locks import hold_counts, hold_teams
 from db.core.signals import Signal, send_signal
 from db.core.words import say
 from db.discovery.tables import favourites
@@ -68,6 +68,8 @@ async def anonymise_user(db: Database, actor: User, user: int) -> User:
     else:
         require_admin(actor)
     async with db.transaction() as transaction:
+        # They leave their teams, and no team may hand them a role meanwhile.
+        await hold_teams(transaction)
         joined = select(members.c.project_id).filter_by(user_id=user)
         watched = select(triggers.c.project_id).filter_by(owner_id=user)
         await hold_counts(transaction, await transaction.values(joined.union(watched)))

@@ -14,6 +14,9 @@ from db.core.locks import Lock, hold
 from db.moderation.erasing import OWN_ROWS, anonymise_user
 from db.moderation.site_rights import appoint_admin
 from db.notifications.mail.frequencies import set_frequency
+from db.organisations.organisations import create_organisation
+from db.organisations.team_members import add_team_member
+from db.organisations.teams import create_team, set_team_role
 from db.projects.joining import request_to_join
 from db.reports.statistics import set_public_statistics
 from db.talk.messages.folders import save_folder
@@ -91,6 +94,26 @@ async def test_a_write_that_races_with_anonymising_leaves_nothing(database, tabl
     with refused("FORBIDDEN"):
         await writing
     assert await database.value(select(func.count()).select_from(metadata.tables[table])) == 0
+
+
+async def test_a_team_gets_its_role_while_a_member_is_being_anonymised(database):
+    project, (admin, _) = await new_project(database), await admins(database)
+    ann = await db.ensure_user(database, "ann")
+    team = await create_team(database, admin, (await create_organisation(database, admin, "Relief")).id, "Checkers")
+    await add_team_member(database, admin, team, ann.id)
+    async with database.transaction() as gate:
+        await gate.run(text("LOCK mail_addresses"))
+        erasing = asyncio.create_task(anonymise_user(database, ann, ann.id))
+        await until_someone_waits(database)
+        giving = asyncio.create_task(set_team_role(database, admin, project, team, Role.CHECKER))
+
+        async def both_wait():
+            return await database.value(_WAITING) == 2
+
+        await eventually(both_wait)
+    await asyncio.gather(erasing, giving)
+    assert await database.values(text("SELECT role FROM team_roles")) == ["CHECKER"]
+    assert await verify(database) == []
 
 
 async def test_every_table_that_is_erased_is_guarded(database):
