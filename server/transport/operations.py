@@ -79,7 +79,8 @@ class Operation:
         variables = get_variable_values(SCHEMA, declared, self.variables or {}, max_errors=50)
         if isinstance(variables, list):
             raise RequestError(variables)
-        key = (self.query, self.name, *(variables.coerced.get(name, ...) for name in self.document.shaping))
+        shaping = self.document.shaping_of(self.definition)
+        key = (self.query, self.name, *(variables.coerced.get(name, ...) for name in shaping))
         if (kept := _PLANS.get(key)) is None:
             try:
                 plan = Plan(self.document, self.definition, variables)

@@ -3,7 +3,7 @@
 graphql-core and Strawberry would collect fields, look up resolvers and convert arguments anew for each row.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from functools import cache
 from math import inf
@@ -27,6 +27,7 @@ from graphql import (
     get_argument_values,
     get_named_type,
     is_leaf_type,
+    print_ast,
     visit,
 )
 from graphql.execution import VariableValues
@@ -74,12 +75,30 @@ class Document:
             each.name.value: each for each in node.definitions if isinstance(each, FragmentDefinitionNode)
         }
         visit(node, found := _Shaping())
-        self.shaping = sorted(found.names)
+        self._shaping = {
+            _name_of(each): sorted(found.names.intersection(_numbers_and_truths(each)))
+            for each in node.definitions
+            if isinstance(each, OperationDefinitionNode)
+        }
+
+    def shaping_of(self, operation: OperationDefinitionNode) -> list[str]:
         """The variables that decide which fields are asked for, and at what price."""
+        return self._shaping[_name_of(operation)]
+
+
+def _name_of(operation: OperationDefinitionNode) -> str | None:
+    return operation.name.value if operation.name else None
+
+
+def _numbers_and_truths(operation: OperationDefinitionNode) -> Iterator[str]:
+    """No other variable can shape it, although one of the same name may shape another operation of its document."""
+    for each in operation.variable_definitions or ():
+        if print_ast(each.type).removesuffix("!") in ("Int", "Boolean"):
+            yield each.variable.name.value
 
 
 class Plan:
-    """It holds for all requests that give the document's shaping variables these values."""
+    """It holds for all requests that give the operation's shaping variables these values."""
 
     def __init__(self, document: Document, operation: OperationDefinitionNode, variables: VariableValues) -> None:
         self.operation, self.fragments = operation, document.fragments
@@ -90,7 +109,7 @@ class Plan:
         self.budget = MAX_COST if price.most > MAX_COST else inf
         """The cost at which the executor stops."""
         shaping = VariableValues(
-            *({name: part[name] for name in document.shaping if name in part} for part in variables)
+            *({name: part[name] for name in document.shaping_of(operation) if name in part} for part in variables)
         )
         self._collecting = (SCHEMA, {name: FragmentDetails(node) for name, node in self.fragments.items()}, shaping)
         root = SCHEMA.get_root_type(operation.operation)

@@ -77,3 +77,12 @@ async def test_data_and_errors_equal_those_of_graphql_core(site):
             data, errors = await outcome(ours, query, variables)
             assert (data, errors) == await outcome(schema.execute, query, variables), query
             assert bool(errors) == (query in FAILING), query
+
+
+async def test_another_operations_variable_of_the_same_name_does_not_shape_a_plan(site):
+    query = """query Page($n: Int!) { projects(first: $n) { totalCount } }
+               query Some($n: [ID!]!) { nodes(ids: $n) { id } }"""
+    for name, value, data in (("Some", ["none"], {"nodes": [None]}), ("Page", 1, {"projects": {"totalCount": 0}})):
+        context = Context(site.services, None)
+        operation = await Operation.read({"query": query, "operationName": name, "variables": {"n": value}}, context)
+        assert (await operation.admit(context).execute()).data == data
