@@ -99,7 +99,7 @@ async def remove_member(db: Database, actor: User, project: int, user: int) -> N
         row = await transaction.row(select(members).filter_by(**this))
         if row is None:
             raise _no_such_member()
-        if not row.direct:
+        if row.given_role and (row.by_working or not row.direct):
             cause = say(
                 "member_through_team",
                 "This membership comes from a team or from the organisation, and ends only there or with a block.",

@@ -35,6 +35,7 @@ async def installed(database, tmp_path, monkeypatch):
     return {"database_url": database.url, "max_wait_seconds": 0}
 
 
+@pytest.mark.slow
 async def test_with_two_processes_each_run_happens_once(database, installed):
     settings = installed | {"schedule__ticker": "1s", "schedule__broken": "1s"}
     with server_process(**settings), worker_process(**settings) as worker:
@@ -60,6 +61,7 @@ async def test_the_rows_of_a_worker_killed_mid_batch_run_again_once(database, in
     assert sorted(await plugin.notes(database)) == ["1", "2", "3"]
 
 
+@pytest.mark.slow
 async def test_the_documented_module_and_sql_run_from_the_command_line(database, tmp_path, monkeypatch):
     (tmp_path / "announcer.py").write_text(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1])
     monkeypatch.setenv("PYTHONPATH", plugin.install(tmp_path, "announcer:JOBS"))

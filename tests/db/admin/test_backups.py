@@ -134,6 +134,7 @@ async def test_a_database_that_was_served_while_empty_is_accepted(database, targ
     assert everything(database.url) == everything(target)
 
 
+@pytest.mark.slow
 def test_an_older_backup_is_upgraded_whether_or_not_the_database_is_migrated(empty_database_url, cluster_url, file):
     with changing_schema(empty_database_url) as connection:
         upgrade_tables(connection, "0006")

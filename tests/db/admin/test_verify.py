@@ -98,6 +98,7 @@ async def test_a_damaged_log_is_named_however_often_it_is_repaired(database, sta
     assert (await scene.task(), await scene.progress()) == before
 
 
+@pytest.mark.slow
 async def test_the_command_fails_on_a_lost_tail_also_after_more_work(database):
     scene = await new_scene(database)
     await scene.play(mapped(1))

@@ -3,6 +3,7 @@ import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 
+import pytest
 from sqlalchemy import text
 
 from db import ensure_user, map_random
@@ -75,6 +76,7 @@ async def test_a_clone_has_the_settings_and_is_no_more_open(database):
     assert [await get_rights(db, user.id, [clone.id]) for user in (barred, outsider)] == [{}, {}]
 
 
+@pytest.mark.slow
 async def test_the_commands_gather_and_clone(database, tmp_path):
     await new_project(database)
     (path := tmp_path / "area.geojson").write_text(json.dumps(grid_area(2)))

@@ -18,6 +18,7 @@ from tests.support.world import new_project
 VIEWER = "{ viewer { user { name rights { admin } } } }"
 
 
+@pytest.mark.slow
 async def test_the_demo_runs_on_its_own_database_apart_from_the_real_data(tmp_path):
     with server_process("--demo", data_dir=tmp_path, database_url="postgresql://127.0.0.1:1/real") as process:
         token = next(match[0] for line in process.stdout if (match := re.search(r"mlt_\S+", line)))
@@ -69,6 +70,7 @@ async def test_verify_reports_a_difference_and_repairs_it(database):
     assert await database.value(text("SELECT state FROM task_heads WHERE number = 2")) == "TO_MAP"
 
 
+@pytest.mark.slow
 def test_set_up_faults_say_what_to_do():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         results = {

@@ -1,6 +1,7 @@
 import asyncio
 import json
 
+import pytest
 from sqlalchemy import text
 
 from tests.support.created import COUNTS
@@ -25,6 +26,7 @@ async def test_the_command_previews_and_creates(database, tmp_path):
     assert tuple(await database.one(COUNTS)) == (1, 6, 1)
 
 
+@pytest.mark.slow
 async def test_the_command_translates_and_deletes_only_when_told_to(database):
     await new_project(database)
 

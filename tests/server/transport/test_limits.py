@@ -81,6 +81,7 @@ def test_an_allowance_refills_and_idle_clients_are_forgotten():
     assert address_client("2001:db8::1") == address_client("2001:db8::2") != address_client("2001:db8:1::1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("trusted", "last_status"), [("", 429), ("127.0.0.0/8", 200)])
 async def test_forwarded_addresses_count_only_from_trusted_proxies(site, trusted, last_status):
     with server_process(database_url=site.database.url, rate_limit=0.5, trusted_proxies=trusted) as process:
@@ -145,6 +146,7 @@ async def test_a_name_cannot_be_a_disguise(database, name):
         await ensure_user(database, name)
 
 
+@pytest.mark.slow
 async def test_a_stopping_server_ends_event_streams_so_that_clients_reconnect(site):
     await new_project(site.database)
     body, headers = {"query": "subscription { taskChanges(project: 1) { position } }"}, {"accept": "text/event-stream"}

@@ -106,7 +106,8 @@ async def test_leaving_takes_only_what_the_team_gave(site, scene):
     await ann.do("finishTask(project: 2, task: 1)")
     for number, client in enumerate((ann, bob), 1):
         await client.do(f"mapTask(project: 1, task: {number})")
-    assert await admin.refusal(f'removeMember(project: 2, user: "{bob.id}")') == "WRONG_STATE"
+    for client in (ann, bob):
+        assert await admin.refusal(f'removeMember(project: 2, user: "{client.id}")') == "WRONG_STATE"
 
     async with ann.subscribe("subscription { taskChanges(project: 1, after: 0) { position } }") as watching:
         await watching.data()
