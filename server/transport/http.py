@@ -17,7 +17,7 @@ from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_request, client_
 from server.transport.errors import UNAVAILABLE, RequestError, explain, request_error
 from server.transport.extensions import reply_to
 from server.transport.leaving import WhileConnected
-from server.transport.operations import MalformedRequest, Operation
+from server.transport.operations import MalformedRequest, Operation, from_json
 from server.transport.sse import EVENTS, EventStream, last_events
 from server.transport.streams import results
 
@@ -122,7 +122,7 @@ def _query_parameters(request: Request) -> dict[str, Any]:
 
 def _parse(text: bytearray | str) -> Any:
     try:
-        return orjson.loads(text)
+        return from_json(text)
     except orjson.JSONDecodeError as error:
         raise MalformedRequest(
             say("request_not_json", "The request is not valid JSON: {detail}.", detail=str(error))

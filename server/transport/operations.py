@@ -1,5 +1,6 @@
 """From a request's text to its result. Each distinct text is parsed, validated, priced and planned once."""
 
+import gc
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,9 @@ from server.transport.pricing import limit_lists, limit_size
 MAX_QUERY_CHARACTERS = 100_000
 MAX_QUERY_TOKENS = 15_000
 _CHARACTERS_PER_SELECTION = 15
+_LARGE_BYTES = 50_000
+_BYTES_PER_COLLECTION = 20 * 2**20
+_uncollected_bytes = 0
 
 _PLANS: LRUCache[Hashable, tuple[Plan, int]] = LRUCache(20_000, lambda kept: kept[1])
 """Each with its size in selections."""
@@ -104,6 +108,17 @@ def formatted(result: ExecutionResult) -> dict[str, Any]:
     if result.errors:
         return {"data": result.data, "errors": [error.formatted for error in result.errors]}
     return {"data": result.data}
+
+
+def from_json(text: bytes | bytearray | str) -> Any:
+    """An error's traceback keeps a request's variables in a cycle, and the collector counts objects and not bytes."""
+    global _uncollected_bytes
+    if len(text) > _LARGE_BYTES:
+        if _uncollected_bytes > _BYTES_PER_COLLECTION:
+            _uncollected_bytes = 0
+            gc.collect()
+        _uncollected_bytes += len(text)
+    return orjson.loads(text)
 
 
 def to_json(value: object) -> str:

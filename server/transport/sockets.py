@@ -23,7 +23,7 @@ from server.runtime.throttle import Throttled
 from server.settings import Settings, origin_of
 from server.transport.clients import MAX_ANONYMOUS_BYTES, admit_client, client_of, services_of
 from server.transport.errors import explain
-from server.transport.operations import Operation, to_json
+from server.transport.operations import Operation, from_json, to_json
 from server.transport.streams import results
 
 MAX_OPERATIONS = 50
@@ -128,4 +128,4 @@ class Sockets(GraphQL[_Peer, None]):
         return UNSET
 
     def decode_json(self, data: str | bytes) -> object:
-        return orjson.loads(data)
+        return from_json(data)
