@@ -36,6 +36,14 @@ _WANTED_FILES = 65_536
 log = logging.getLogger(__name__)
 
 
+class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        # While this process holds a worker's end of the pipe, one that dies during a check looks as if it were hung.
+        for process in self.processes:
+            process.child_conn.close()
+        super().keep_subprocess_alive()
+
+
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8000,
@@ -87,7 +95,7 @@ def serve(
             print(welcome, flush=True)
         with suppress(KeyboardInterrupt):
             if workers > 1:
-                Multiprocess(config, [listener]).run()
+                _Supervisor(config, [listener]).run()
             else:
                 uvicorn.Server(config).run([listener])
 

@@ -131,6 +131,17 @@ async def test_a_worker_that_is_slow_to_answer_its_supervisor_is_left_alone(serv
         assert workers_of(site) == workers
 
 
+async def test_a_worker_that_dies_while_its_supervisor_waits_for_it_is_replaced_at_once(serving):
+    async with serving("--workers", 2) as site:
+        await listening(site, 2)
+        worker, before = workers_of(site)[0], await listeners(site)
+        worker.suspend()
+        with pytest.raises(psutil.TimeoutExpired):
+            worker.wait(2)
+        worker.kill()
+        await listening(site, 1, gone=before)
+
+
 async def test_killed_workers_are_replaced_and_what_they_left_unanswered_is_not_done_twice(serving):
     async with serving("--workers", 2) as site, under_load(site) as load:
         await listening(site, 2)
