@@ -146,6 +146,8 @@ class Recording:
             if "after" in field.args and len(edges := found["edges"]) > self.cursors.get(label, [1])[0]:
                 steps = ["", *path, _call(name, f"{arguments} after: {json.dumps(edges[0]['cursor'])}")]
                 query = " { ".join(steps) + " { edges { cursor } }" + " }" * (len(steps) - 1)
+                # So that newer modules can be told apart.
+                query = query.replace("modules {", "modules { name schedule")
                 self.cursors[label] = len(edges), who, query
             if not is_leaf_type(target):
                 self._note(who, target, found, [*path, _call(name, arguments)])
