@@ -8,6 +8,7 @@ from sqlalchemy import text
 from db.locations.index import catch_up
 from db.mapping.derived import HEADS, TOTALS
 from db.reports import derived as reports
+from db.reports.approvals import APPROVED_WORK
 from db.reports.by_location import store_counts
 from db.synoptic import counts
 from tests.support.full_site import fill, site_that_takes_addresses
@@ -142,6 +143,7 @@ async def build_site(database, size):
     await database.run(text("ANALYZE"))
     await catch_up(database)
     await asyncio.gather(*(_rebuild(database, derived) for derived in (HEADS, TOTALS, *reports.DERIVED)))
+    await _rebuild(database, APPROVED_WORK)
     await store_counts(database)
     await database.run(text("VACUUM ANALYZE"))
 
