@@ -1,5 +1,6 @@
 """Every kind of data, made through the release's API and commands. To add some, extend a step of `Filling`."""
 
+import time
 from urllib.parse import parse_qs, urlsplit
 
 from tests.support import tasking_manager as tm
@@ -101,6 +102,9 @@ class Filling:
         for project in (FLOOD, BATCHES, PRIVATE):
             for name, role in (("ana", "MAPPER"), ("bo", "CHECKER"), ("cy", "MANAGER")):
                 self.do("admin", "addMember", project=project, user=self.ids[name], role=role)
+        # In a restored backup, only this gap tells an appointed mapper from one who joined by their first lock.
+        appointed = time.monotonic()
+        wait_until(lambda: time.monotonic() > appointed + 1.1, "The clock stands still")
         asking = [("ana", "MAPPER", True), ("bo", "CHECKER", False), ("Zoë Li", "CHECKER", None)]
         for name, role, accept in asking:
             request = self.do(name, "requestToJoin", project=RESTRICTED, role=role, text=_AWKWARD)["request"]["id"]
