@@ -27,6 +27,7 @@ _POLL_SECONDS = 2
 _TURNS_PER_OVERDUE_BATCH = 10
 _REST_PER_WORK = 4
 _WAITING_CONNECTIONS = 4
+_FIRST_PAUSE = timedelta(seconds=5)
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +125,7 @@ class Worker:
                 fit = []
                 for work in batch:
                     if fault := self._fault(work):
-                        await self._fail(claim, work, fault, tally)
+                        await self._fail(claim, work, fault, _pause_after(work), tally)
                     else:
                         fit.append(work)
                 match self._tasks.get(batch[0].task):
@@ -136,7 +137,7 @@ class Worker:
                                 rows.create_task(self._wait_on(task, claim, work, tally))
         except Overran as error:
             for work in batch:
-                await self._fail(claim, work, describe(error), tally)
+                await self._fail(claim, work, describe(error), _pause_after(work), tally)
         except asyncio.CancelledError:
             with suppress(DatabaseUnavailable):
                 await queue.give_back(self._db, claim, batch)
@@ -186,12 +187,18 @@ class Worker:
             "Queued work %s (%s) failed: %s", work.id, work.task, describe(error), exc_info=worth_tracing(error)
         )
         # A lost connection can be recorded only once the database is back, so there is nothing more to wait for.
-        await self._fail(claim, work, describe(error), tally, soon=isinstance(error, ConnectionLost))
+        pause = _FIRST_PAUSE if isinstance(error, ConnectionLost) else _pause_after(work)
+        await self._fail(claim, work, describe(error), pause, tally)
 
-    async def _fail(self, claim: UUID, work: Work, error: str, tally: Tally, *, soon: bool = False) -> None:
-        await queue.fail_work(self._db, claim, work, error, soon=soon)
+    async def _fail(self, claim: UUID, work: Work, error: str, pause: timedelta, tally: Tally) -> None:
+        await queue.fail_work(self._db, claim, work, error, pause)
         tally.failed += 1
         tally.last_error = error
+
+
+def _pause_after(work: Work) -> timedelta:
+    """5, 20, 80 and then 320 seconds."""
+    return _FIRST_PAUSE * int(4 ** (min(work.attempt, queue.MAX_ATTEMPTS) - 1))
 
 
 def require_runnable(

@@ -16,7 +16,6 @@ MAX_ATTEMPTS = 5
 BATCH_COST = 200
 """A batch holds rows whose costs add up to this."""
 
-_FIRST_PAUSE = timedelta(seconds=5)
 _FINISH = "SELECT finish_work(%(claim)s, CAST(%(batch)s AS bigint[]))"
 # By columns, since an array for each row costs the database twice as much.
 _CLAIM = """
@@ -91,13 +90,12 @@ async def finish_work(db: Runner, claim: UUID, batch: Sequence[Work]) -> None:
     await db.call(_FINISH, claim=claim, batch=array_text(work.id for work in batch))
 
 
-async def fail_work(db: Runner, claim: UUID, work: Work, error: str, *, soon: bool = False) -> None:
-    """It runs again after 5, 20, 80 and 320 seconds, or `soon` after 5 each time, and then stays with its error."""
-    retry_at = func.now() + _FIRST_PAUSE * (1 if soon else 4 ** (min(work.attempt, MAX_ATTEMPTS) - 1))
+async def fail_work(db: Runner, claim: UUID, work: Work, error: str, pause: timedelta) -> None:
+    """It runs again after the pause or, if that was its last attempt, stays with its error."""
     await db.run(
         update(work_queue)
         .where(*_claimed(claim, [work]))
-        .values(claim=None, error=error, not_before=retry_at, failed=work.attempt >= MAX_ATTEMPTS)
+        .values(claim=None, error=error, not_before=func.now() + pause, failed=work.attempt >= MAX_ATTEMPTS)
     )
 
 
