@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -32,6 +34,19 @@ app.add_typer(data.db_commands, name="db")
 app.add_typer(jobs.commands, name="jobs")
 app.add_typer(levels.commands, name="level")
 app.add_typer(licences.commands, name="licence")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(version("mapledger"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

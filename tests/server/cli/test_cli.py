@@ -2,6 +2,7 @@ import re
 import socket
 import subprocess
 import sys
+import tomllib
 
 import psutil
 import psycopg
@@ -83,6 +84,13 @@ def test_set_up_faults_say_what_to_do():
         assert words in result.stderr
         assert "Traceback" not in result.stderr
         assert "secret" not in result.stderr
+
+
+def test_the_version_is_printed_without_a_database(tmp_path):
+    declared = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["version"]
+    result = mapledger("--version", data_dir=tmp_path)
+    assert (result.returncode, result.stdout) == (0, f"{declared}\n")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_database_without_postgis_says_what_to_do(empty_database_url):
