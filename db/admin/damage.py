@@ -16,8 +16,7 @@ _DAMAGE = text("""
         SELECT position FROM project_totals
         WHERE project_id = :project AND last_at > (SELECT coalesce(max(at), '-infinity') FROM log)
         UNION ALL
-        SELECT max(position) FROM task_heads
-        WHERE task_id BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)
+        SELECT max(position) FROM task_heads WHERE is_task_of(task_id, :project)
         UNION ALL
         SELECT max(position) FROM action_texts WHERE project_id = :project
         UNION ALL

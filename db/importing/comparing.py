@@ -12,8 +12,7 @@ ORIGINAL_ID = "tm_task_id"
 # A piece that was split off here inherits its parent's properties, and is no task of the source.
 _IMPORTED = f"""
     SELECT CAST(properties ->> '{ORIGINAL_ID}' AS integer), {{}} FROM tasks t
-    WHERE id BETWEEN task_id(:project, 1) AND task_id(:project + 1, 0)
-      AND parent_id IS NULL AND properties ? '{ORIGINAL_ID}'
+    WHERE is_task_of(id, :project) AND parent_id IS NULL AND properties ? '{ORIGINAL_ID}'
 """
 _STATES = text(_IMPORTED.format("(SELECT resting_state FROM task_heads WHERE task_id = t.id)"))
 _PROPERTIES = text(_IMPORTED.format("properties"))

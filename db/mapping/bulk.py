@@ -41,7 +41,7 @@ class Effect:
     locks_ended: int
 
 
-_LIVE_TASKS = "task_id BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647) AND is_in_work(state)"
+_LIVE_TASKS = "is_task_of(task_id, :project) AND is_in_work(state)"
 
 _MOVES = {
     BulkChange.MAPPED: ("resting_state = 'TO_MAP'", "TO_CHECK"),

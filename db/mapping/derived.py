@@ -3,7 +3,7 @@
 from db.core.derived import Derived
 from db.mapping.tables import project_totals, task_heads
 
-_IN_PROJECT = "task_id BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)"
+_IN_PROJECT = "is_task_of(task_id, :project)"
 
 HEADS = Derived(
     task_heads,

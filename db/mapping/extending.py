@@ -25,25 +25,25 @@ from db.projects.create import area_digest
 from db.projects.manage import managing
 from db.projects.tables import projects
 
-_OF_PROJECT = "BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)"
 _OUTLINE = "ST_GeomFromWKB(:outline, 4326)"
 
 # The pieces of a split cover just what their parent does, so only tasks without a parent matter.
-_LAST_LAID = f"SELECT number FROM tasks WHERE id {_OF_PROJECT} AND parent_id IS NULL ORDER BY id DESC LIMIT 1"
+_LAST_LAID = "SELECT number FROM tasks WHERE is_task_of(id, :project) AND parent_id IS NULL ORDER BY id DESC LIMIT 1"
 _COVERING = text(f"""
-    SELECT ST_AsBinary(geometry) FROM tasks WHERE id {_OF_PROJECT} AND parent_id IS NULL AND geometry && {_OUTLINE}
+    SELECT ST_AsBinary(geometry) FROM tasks
+    WHERE is_task_of(id, :project) AND parent_id IS NULL AND geometry && {_OUTLINE}
 """)
 _LAYOUT = text(f"""
     SELECT zoom, clip, ST_AsBinary(area) AS area, ({_LAST_LAID}) AS last_laid FROM projects WHERE id = :project
 """)
 _END = text(f"""
     SELECT position, tasks AS highest, ({_LAST_LAID}) AS last_laid,
-           (SELECT count(*) FROM task_heads WHERE task_id {_OF_PROJECT}) AS tasks
+           (SELECT count(*) FROM task_heads WHERE is_task_of(task_id, :project)) AS tasks
     FROM project_totals WHERE project_id = :project
 """)
 _RETIRED_WITHIN = text(f"""
     SELECT h.number FROM task_heads h JOIN tasks t ON t.id = h.task_id
-    WHERE state = 'RETIRED' AND h.task_id + 0 > 0 AND h.task_id + 0 {_OF_PROJECT}
+    WHERE state = 'RETIRED' AND h.task_id + 0 > 0 AND is_task_of(h.task_id + 0, :project)
       AND shares_ground({_OUTLINE}, geometry)
     ORDER BY h.number
 """)

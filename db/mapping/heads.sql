@@ -26,7 +26,7 @@ CREATE OR REPLACE TRIGGER derive AFTER INSERT ON tasks REFERENCING NEW TABLE AS 
 CREATE OR REPLACE FUNCTION derive_from_priority_area() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE task_heads h SET priority = NOT h.priority FROM tasks t
-    WHERE t.id = h.task_id AND t.id BETWEEN task_id(NEW.id, 1) AND task_id(NEW.id + 1, 0)
+    WHERE t.id = h.task_id AND is_task_of(t.id, NEW.id)
       AND h.priority <> shares_ground(NEW.priority_area, t.geometry);
     RETURN NULL;
 END $$;

@@ -22,10 +22,10 @@ CREATE OR REPLACE FUNCTION delete_project(project integer) RETURNS void LANGUAGE
 BEGIN
     PERFORM pg_advisory_xact_lock({{Lock.PROJECT}}, project);
     PERFORM set_config('mapledger.deleting_project', 'on', true);
-    DELETE FROM task_heads WHERE task_id BETWEEN task_id(project, 1) AND task_id(project + 1, 0);
-    DELETE FROM struck_actions WHERE task_id BETWEEN task_id(project, 1) AND task_id(project + 1, 0);
+    DELETE FROM task_heads WHERE is_task_of(task_id, project);
+    DELETE FROM struck_actions WHERE is_task_of(task_id, project);
     DELETE FROM actions WHERE project_id = project;
-    DELETE FROM tasks WHERE id BETWEEN task_id(project, 1) AND task_id(project + 1, 0);
+    DELETE FROM tasks WHERE is_task_of(id, project);
     DELETE FROM projects WHERE id = project;
     PERFORM set_config('mapledger.deleting_project', 'off', true);
 END $$;

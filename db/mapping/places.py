@@ -29,7 +29,7 @@ _BOXES = """
         FROM (
             SELECT geometry, number, Box3D(geometry) AS box,
                    CAST(coalesce(parent_id - task_id(project_id, 0), 0) AS integer) AS parent
-            FROM tasks WHERE id > task_id(%(project)s, %(after)s) AND id <= task_id(%(project)s, 2147483647)
+            FROM tasks WHERE is_task_of(id, %(project)s) AND id > task_id(%(project)s, %(after)s)
             ORDER BY id OFFSET 0
         ) boxed OFFSET 0
     ) in_order

@@ -20,12 +20,11 @@ _DIGIT = "CASE state " + " ".join(f"WHEN '{state}' THEN '{i}'" for i, state in e
 
 # As in `among`, the subquery lets PostgreSQL keep one plan.
 _ASKED = "project_id = ANY (CAST((SELECT CAST(%(projects)s AS integer[])) AS integer[]))"
-_TASKS = "BETWEEN task_id(project, 1) AND task_id(project, 2147483647)"
 
 _NOW = f"""
     SELECT project, position, (
         SELECT string_agg({_DIGIT}, '')
-        FROM (SELECT state FROM task_heads WHERE task_id {_TASKS} ORDER BY task_id) in_order
+        FROM (SELECT state FROM task_heads WHERE is_task_of(task_id, project) ORDER BY task_id) in_order
     )
     FROM (SELECT project_id AS project, position FROM project_totals WHERE {_ASKED}) ends
 """
@@ -47,13 +46,13 @@ _AS_OF = f"""
         SELECT coalesce((
             SELECT {_DIGIT} FROM actions WHERE task_id = t.id AND position <= low ORDER BY position DESC LIMIT 1
         ), '0')
-        FROM tasks t WHERE id {_TASKS} AND born <= low ORDER BY id
+        FROM tasks t WHERE is_task_of(id, project) AND born <= low ORDER BY id
     ), '')
     FROM search WHERE low = high
 """
 
 # The tasks' numbers are fetched only if some are skipped. OFFSET has the digits worked out once.
-_BORN = f"SELECT number FROM tasks WHERE id {_TASKS} AND born <= place"
+_BORN = "SELECT number FROM tasks WHERE is_task_of(id, project) AND born <= place"
 _AS_JSON = f"""
     SELECT json_agg(json_build_array(
         project, place, (SELECT at FROM actions WHERE project_id = project AND position = place), digits,

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     ColumnElement,
     Integer,
     Select,
@@ -51,8 +52,7 @@ class TaskShape:
 
 
 def in_project(task: ColumnElement[int], project: ColumnElement[int]) -> ColumnElement[bool]:
-    first, last = (func.task_id(cast(project, Integer), literal_column(n)) for n in ("1", "2147483647"))
-    return task.between(first, last)
+    return func.is_task_of(task, cast(project, Integer), type_=Boolean)
 
 
 @prepared

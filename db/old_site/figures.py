@@ -30,22 +30,21 @@ _MIDDLE = case(
 )
 CENTROID = (func.ST_X(_MIDDLE), func.ST_Y(_MIDDLE))
 
-_OF_PROJECT = "task_id BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)"
 _LOCKS = "SELECT count(*) FROM actions WHERE project_id + 0 = :project AND project_id + 0 > 0 AND kind = '{}'"
 _WORKLOAD = text(f"""
     SELECT CAST(coalesce(sum(mapping_ms), 0) / 1000 AS float), ({_LOCKS.format("MAP")}),
            CAST(coalesce(sum(checking_ms), 0) / 1000 AS float), ({_LOCKS.format("CHECK")}),
            (SELECT count(*) FROM shown_posts
             WHERE project_id = :project AND audience = (SELECT forum_audience(:viewer, :project)))
-    FROM task_reports WHERE {_OF_PROJECT}
+    FROM task_reports WHERE is_task_of(task_id, :project)
 """)
-_CREDITS = text(f"""
+_CREDITS = text("""
     SELECT person, deed, array_agg(number ORDER BY number) FROM task_heads, LATERAL (VALUES
         (mapper_id, CASE resting_state WHEN 'UNMAPPABLE' THEN 'badImagery' WHEN 'TO_CHECK' THEN 'mapped'
                                        WHEN 'DONE' THEN 'mapped' END),
         (outcome_by, CASE WHEN resting_state = 'DONE' AND outcome_kind = 'GOOD' THEN 'validated' END)
     ) credit (person, deed)
-    WHERE {_OF_PROJECT} AND person IS NOT NULL AND deed IS NOT NULL GROUP BY person, deed
+    WHERE is_task_of(task_id, :project) AND person IS NOT NULL AND deed IS NOT NULL GROUP BY person, deed
 """)
 
 

@@ -51,7 +51,7 @@ def _paged(item: str) -> TextClause:
             SELECT h.number, CASE WHEN h.state NOT IN ('SPLIT', 'RETIRED') THEN CAST({item} AS text) END AS item
             FROM (
                 SELECT * FROM task_heads
-                WHERE task_id > task_id(:project, :after) AND task_id <= task_id(:project, 2147483647)
+                WHERE is_task_of(task_id, :project) AND task_id > task_id(:project, :after)
                   AND (CAST(:numbers AS integer[]) IS NULL OR number = ANY (CAST(:numbers AS integer[])))
                 ORDER BY task_id LIMIT {PAGE}
             ) h OFFSET 0

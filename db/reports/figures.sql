@@ -118,8 +118,7 @@ RETURNS SETOF day_reports LANGUAGE sql STABLE {{BY_INDEX}} AS $$
     )
     SELECT project, day,
            coalesce((SELECT to_map FROM latest), (
-               SELECT count(*) FROM tasks WHERE id BETWEEN task_id(project, 1) AND task_id(project, 2147483647)
-                 AND born = 0
+               SELECT count(*) FROM tasks WHERE is_task_of(id, project) AND born = 0
            )) + sum(sum(net_change('TO_MAP', was, became))) OVER by_day + sum(sum(pieces)) OVER by_day,
            coalesce((SELECT to_check FROM latest), 0) + sum(sum(net_change('TO_CHECK', was, became))) OVER by_day,
            coalesce((SELECT done FROM latest), 0) + sum(sum(net_change('DONE', was, became))) OVER by_day,

@@ -23,8 +23,7 @@ BEGIN
            CASE WHEN v.messages THEN s.new_messages END,
            CASE WHEN v.forums THEN coalesce(t.posts, 0) - s.seen_posts END,
            s.new_notifications,
-           (SELECT count(*) FROM tasks_sent_back
-            WHERE mapper_id = m.user_id AND task_id BETWEEN task_id(p.id, 1) AND task_id(p.id, 2147483647)),
+           (SELECT count(*) FROM tasks_sent_back WHERE mapper_id = m.user_id AND is_task_of(task_id, p.id)),
            CASE WHEN may_hold_lock('LOCKED_FOR_CHECKING', v.status, v.may_map, v.may_check) THEN
                (SELECT checkable FROM project_totals WHERE project_id = p.id)
                - (SELECT count(*) FROM tasks_to_check

@@ -41,11 +41,9 @@ _SEARCHES = prepared_once(
 _FOUND = text("""
     WITH fallen AS MATERIALIZED (
         SELECT project, position FROM unnest(CAST(:projects AS integer[])) project, LATERAL (
-            SELECT task_id, undoes AS position FROM actions
-            WHERE task_id BETWEEN task_id(project, 1) AND task_id(project + 1, 0) AND undoes IS NOT NULL
+            SELECT task_id, undoes AS position FROM actions WHERE is_task_of(task_id, project) AND undoes IS NOT NULL
             UNION
-            SELECT task_id, position FROM struck_actions
-            WHERE task_id BETWEEN task_id(project, 1) AND task_id(project + 1, 0)
+            SELECT task_id, position FROM struck_actions WHERE is_task_of(task_id, project)
         ) doubted WHERE NOT EXISTS (SELECT FROM still_standing(doubted.task_id, doubted.position) OFFSET 0)
     )
     SELECT width_bucket(finished_at, CAST(:bounds AS timestamptz[])) - 1,

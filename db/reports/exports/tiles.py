@@ -29,7 +29,6 @@ _PLANNING = text("""
            set_config('max_parallel_workers_per_gather', '0', true)
 """)
 
-_OF_PROJECT = "BETWEEN task_id(:project, 1) AND task_id(:project, 2147483647)"
 # Web Mercator has no place for the poles.
 _PROJECTED = """ST_Transform(CASE WHEN geometry @ ST_MakeEnvelope(-181, -86, 181, 86, 4326) THEN geometry
                                   ELSE ST_ClipByBox2D(geometry, ST_MakeEnvelope(-181, -86, 181, 86, 4326)) END, 3857)"""
@@ -82,7 +81,7 @@ def _tile_sql(with_state: bool) -> str:
                 FROM (
                     SELECT t.number, state, priority, geometry, Box3D(geometry) AS box
                     FROM tasks t JOIN task_heads h ON h.task_id = t.id
-                    WHERE t.id {_OF_PROJECT} AND h.task_id {_OF_PROJECT} AND state <> 'SPLIT'
+                    WHERE is_task_of(t.id, :project) AND is_task_of(h.task_id, :project) AND state <> 'SPLIT'
                       AND geometry && ST_Expand({_BOUNDS}, :margin)
                     ORDER BY t.id OFFSET 0
                 ) boxed OFFSET 0

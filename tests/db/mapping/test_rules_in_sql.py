@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from psycopg import connect
 
@@ -49,9 +49,12 @@ def test_who_may_hold_a_lock(sql):
 
 
 @given(st.integers(1, 2**31 - 1), st.integers(1, 2**31 - 1))
+@example(2**31 - 1, 2**31 - 1)
 def test_task_ids(sql, project, number):
     assert task_id(project, number) == sql("task_id(%s, %s)", project, number)
     assert project_of(task_id(project, number)) == project
+    for asked in (project, project - 1):
+        assert sql("is_task_of(%s, %s)", task_id(project, number), asked) == (asked == project)
 
 
 def test_the_table_of_kinds_is_whole_and_consistent():
