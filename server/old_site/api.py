@@ -47,13 +47,10 @@ class _Endpoint:
         request = Request(scope)
         try:
             response = _preflight() if request.method == "OPTIONS" else await self._answer(await _admit(request))
-        except (Failure, Refusal, DatabaseUnavailable, Throttled) as error:
-            response = _failed(error)
-        response.headers.update(_HEADERS)
-        try:
+            response.headers.update(_HEADERS)
+            # A download can still be refused here, but only before anything is sent.
             await response(scope, receive, send)
-        except Throttled as error:
-            # A download counts as a connection, which is refused before anything is sent.
+        except (Failure, Refusal, DatabaseUnavailable, Throttled) as error:
             await _failed(error)(scope, receive, send)
 
 

@@ -150,7 +150,7 @@ async def test_contributors_leave_out_those_who_opted_out(site):
 
 
 @pytest.mark.parametrize("event", ["hidden", "deleted", "outage"])
-async def test_trouble_midway_breaks_the_transfer(site, monkeypatch, event):
+async def test_trouble_midway_breaks_the_transfer(site, monkeypatch, caplog, event):
     admin = (await site.client("admin")).user
     project = await new_project(site.database)
 
@@ -172,6 +172,18 @@ async def test_trouble_midway_breaks_the_transfer(site, monkeypatch, event):
             async for chunk in response.aiter_bytes():
                 received += chunk
     assert received.count(b'"Feature"') == 2 and not received.endswith(b"]}\n")
+    assert f"A download from project {project} was broken off" in caplog.text
+    assert "Traceback" not in caplog.text
+
+
+async def test_an_outage_before_the_first_piece_is_answered_with_503(site, monkeypatch):
+    async def away(*_):
+        raise DatabaseUnavailable(say("away", "Away"))
+
+    monkeypatch.setattr("db.reports.exports.files.get_end", away)
+    response = await site.http.get(f"{site.url}/projects/{await new_project(site.database)}/history.csv")
+    assert (response.status_code, response.headers["retry-after"]) == (503, "1")
+    assert site.services.throttle.open_sockets == 0
 
 
 async def test_a_client_that_stops_reading_holds_no_connection_and_little_memory(site, monkeypatch):
