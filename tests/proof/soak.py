@@ -9,7 +9,14 @@ from sqlalchemy import text
 from tests.proof.staging import staged
 
 WINDOWS = 12
-MOST_GROWTH = {"MB": 1.1, "connections": 1.25, "open files": 1.25, "median ms": 1.5, "CPU ms per write": 1.5}
+MOST_GROWTH = {
+    "MB": 1.1,
+    "connections": 1.25,
+    "open files": 1.25,
+    "median ms": 1.5,
+    "p99 ms": 2,  # It rests on some forty writes of a window, so it swings more.
+    "CPU ms per write": 1.5,
+}
 _CONNECTIONS = text("SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'")
 
 
