@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -23,6 +24,15 @@ from tests.support.postgres_server import signal_family, unprivileged_folder
 _PORTS = ("postgres", "patroni", "etcd", "peer")
 
 
+def _etcd_api(hosts):
+    """Version 3 of etcd's API if the etcd on the PATH keeps leases through a freeze, and otherwise version 2."""
+    printed = subprocess.check_output(["etcd", "--version"], text=True)
+    version = tuple(map(int, re.search(r"(\d+)\.(\d+)\.(\d+)", printed).groups()))
+    if (3, 4, 31) <= version < (3, 5) or version >= (3, 5, 13):
+        return {"PATRONI_ETCD3_HOSTS": hosts}
+    return {"ETCD_ENABLE_V2": "true", "PATRONI_ETCD_HOSTS": hosts}
+
+
 class Node:
     def __init__(self, name, ports, folder, options):
         self.name, self.folder, self._options = name, folder, options
@@ -38,14 +48,13 @@ class Node:
             "HOME": self.folder,
             "ETCD_NAME": self.name,
             "ETCD_DATA_DIR": f"{self.folder}/etcd",
-            "ETCD_ENABLE_V2": "true",
             "ETCD_INITIAL_CLUSTER": ",".join(f"{node.name}=http://{node.address['peer']}" for node in nodes),
             "ETCD_LISTEN_PEER_URLS": peer,
             "ETCD_INITIAL_ADVERTISE_PEER_URLS": peer,
             "ETCD_LISTEN_CLIENT_URLS": etcd,
             "ETCD_ADVERTISE_CLIENT_URLS": etcd,
             "PATRONI_NAME": self.name,
-            "PATRONI_ETCD_HOSTS": ",".join(node.address["etcd"] for node in nodes),
+            **_etcd_api(",".join(node.address["etcd"] for node in nodes)),
             "PATRONI_RESTAPI_LISTEN": self.address["patroni"],
             "PATRONI_RESTAPI_CONNECT_ADDRESS": self.address["patroni"],
             "PATRONI_POSTGRESQL_LISTEN": self.address["postgres"],
