@@ -161,11 +161,18 @@ class Pager(Generic[T]):
         if first < 0:
             raise Refusal(ErrorCode.INVALID_INPUT, say("page_size_negative", "`first` cannot be negative."), "first")
         if first > MAX_PAGE:
-            cause = say("page_too_large", "A page holds at most {most:,} items.", most=MAX_PAGE)
-            raise Refusal(ErrorCode.TOO_LARGE, cause, "first")
+            raise page_too_large()
         if after is not None and len(after) != len(self._listing.order):
-            cause = say("foreign_cursor", "The cursor does not belong to this list.")
-            raise Refusal(ErrorCode.INVALID_INPUT, cause, "after")
+            raise foreign_cursor()
+
+
+def page_too_large() -> Refusal:
+    cause = say("page_too_large", "A page holds at most {most:,} items.", most=MAX_PAGE)
+    return Refusal(ErrorCode.TOO_LARGE, cause, "first")
+
+
+def foreign_cursor() -> Refusal:
+    return Refusal(ErrorCode.INVALID_INPUT, say("foreign_cursor", "The cursor does not belong to this list."), "after")
 
 
 class PagedList(Generic[P, T]):

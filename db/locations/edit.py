@@ -15,7 +15,7 @@ from db.core.text import MAX_NAME, checked_line, checked_text
 from db.core.words import say
 from db.geometry.area import Area, Shape, bbox_of, invalid_area, oversized_area
 from db.geometry.spatial import as_geometry
-from db.locations.locations import LOCATION_COLUMNS, Location, location_from
+from db.locations.locations import LOCATION_COLUMNS, Location, location_from, no_such_location
 from db.locations.tables import locations
 
 MAX_LOADED = 10_000
@@ -73,14 +73,14 @@ async def replace_boundary(db: Database, admin: User, location: int, area: Area)
     values = {"boundary": as_geometry(area.outline), "bbox": area.bbox, "revision": locations.c.revision + 1}
     row = await db.row(update(locations).filter_by(id=location).values(values).returning(*LOCATION_COLUMNS))
     if row is None:
-        raise _no_such_location()
+        raise no_such_location()
     return location_from(row)
 
 
 async def delete_location(db: Database, admin: User, location: int) -> None:
     require_admin(admin)
     if not await db.run(delete(locations).filter_by(id=location)):
-        raise _no_such_location()
+        raise no_such_location()
 
 
 def _name_of(shape: Shape, number: int, name_property: str) -> str:
@@ -135,7 +135,3 @@ def _label(value: str, field: str) -> str:
 def _encoded(area: Area) -> tuple[list[bytes], str]:
     boxes = [bbox_of(shape.geometry) for shape in area.shapes]
     return [shape.geometry.wkb for shape in area.shapes], orjson.dumps(boxes).decode()
-
-
-def _no_such_location() -> Refusal:
-    return Refusal(ErrorCode.NOT_FOUND, say("no_such_location", "There is no such location."), "location")

@@ -8,10 +8,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Table, func, select
 
 from db.core.engine import AnyRow, Runner, among
+from db.core.errors import ErrorCode, Refusal
 from db.core.paging import PARENT, Listing, cursor_kind
 from db.core.prepared import Query, prepared
 from db.core.search import holds_words
 from db.core.text import MAX_NAME, checked_text
+from db.core.words import say
 from db.geometry.spatial import as_geojson, meets_box
 from db.locations.filters import has_task_in
 from db.locations.tables import location_marks, locations, task_locations
@@ -25,6 +27,10 @@ class Location:
     name: str
     kind: str
     bbox: list[float]
+
+
+def no_such_location() -> Refusal:
+    return Refusal(ErrorCode.NOT_FOUND, say("no_such_location", "There is no such location."), "location")
 
 
 def location_from(row: AnyRow) -> Location:

@@ -169,8 +169,7 @@ def _decide(request: Request, situation: Situation) -> Step:
     if request.task is None:
         return rules.decide_pick(request.kind, situation.participant)
     if request.task not in situation.tasks:
-        cause = say("no_task_of_number", "There is no task {task}.", task=request.task)
-        raise Refusal(ErrorCode.NOT_FOUND, cause, "task", request.task)
+        raise rules.no_task_of_number(request.task, "task")
     task = situation.tasks[request.task]
     return rules.decide(request, task, situation.participant, lost_by=situation.lost.get(task.number))
 
@@ -194,7 +193,7 @@ async def _append_split(db: Database, task: Task, proposal: _Proposal) -> Any:
 
 def _checked_numbers(requests: Sequence[Request]) -> list[int]:
     if not requests:
-        raise Refusal(ErrorCode.INVALID_INPUT, say("batch_empty", "Name at least one task."), "tasks")
+        raise rules.no_task_named()
     if len(requests) > rules.MAX_BATCH:
         cause = say("batch_too_large", "A batch holds at most {most} tasks.", most=rules.MAX_BATCH)
         raise Refusal(ErrorCode.TOO_LARGE, cause, "tasks")

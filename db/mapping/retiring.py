@@ -16,6 +16,7 @@ from db.core.prepared import array_text
 from db.core.words import say
 from db.mapping.bulk import Effect, Moves, count_moves, require_changeable, write_moves
 from db.mapping.kinds import ActionKind
+from db.mapping.rules import no_task_named, no_task_of_number
 from db.projects.manage import managing
 
 _NAMED = """unnest(CAST(:numbers AS integer[])) named
@@ -49,13 +50,12 @@ class NamedTasksChange:
 
     async def _moves(self, db: Runner, project: int, numbers: Collection[int]) -> Moves:
         if not numbers:
-            raise Refusal(ErrorCode.INVALID_INPUT, say("batch_empty", "Name at least one task."), "tasks")
+            raise no_task_named()
         named = {"numbers": array_text(numbers)}
         if unfit := await db.row(_FIRST_UNFIT, project=project, **named):
             number, state = unfit
             if state is None:
-                cause = say("no_task_of_number", "There is no task {task}.", task=number)
-                raise Refusal(ErrorCode.NOT_FOUND, cause, "tasks", number)
+                raise no_task_of_number(number, "tasks")
             cause = say("name_the_pieces", "Task {task} has been split. Name its pieces instead.", task=number)
             raise Refusal(ErrorCode.WRONG_STATE, cause, "tasks", number)
         return Moves(project, self.kind, self.query, parameters=named)

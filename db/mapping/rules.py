@@ -57,6 +57,15 @@ class Step:
     text: str | None = None
 
 
+def no_task_named() -> Refusal:
+    return Refusal(ErrorCode.INVALID_INPUT, say("batch_empty", "Name at least one task."), "tasks")
+
+
+def no_task_of_number(number: int, field: str) -> Refusal:
+    cause = say("no_task_of_number", "There is no task {task}.", task=number)
+    return Refusal(ErrorCode.NOT_FOUND, cause, field, number)
+
+
 def is_overdue(task: Task, now: datetime) -> bool:
     return task.lock is not None and task.lock.expires_at <= now
 

@@ -28,7 +28,7 @@ from graphql import (
     visit,
 )
 
-from db.core.paging import MAX_PAGE
+from db.core.paging import MAX_PAGE, page_too_large
 from db.core.words import Phrase, say
 from server.transport.errors import too_large
 
@@ -249,5 +249,5 @@ class Price:
 def _page_size(field: GraphQLField, node: FieldNode, variables: Any) -> int:
     first: int = get_argument_values(field, node, variables)["first"]
     if first > MAX_PAGE:
-        raise too_large(say("page_too_large", "A page holds at most {most:,} items.", most=MAX_PAGE))
+        raise too_large(page_too_large().phrase)
     return max(first, 0)

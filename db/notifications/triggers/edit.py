@@ -13,11 +13,13 @@ from db.core.engine import AnyRow, Database, Transaction
 from db.core.errors import ErrorCode, Refusal
 from db.core.text import checked_line
 from db.core.words import say
+from db.locations.locations import no_such_location
 from db.locations.tables import locations
 from db.mapping.history import log_position
 from db.mapping.kinds import ActionKind
 from db.mapping.progress import progress_from
 from db.mapping.tables import project_totals
+from db.notifications.measures import require_percentage
 from db.notifications.triggers.tables import trigger_subscriptions, triggers
 from db.notifications.triggers.triggers import SWEEP, Condition, Trigger, require_trigger
 from db.work.sweeps import hold_sweep
@@ -125,9 +127,8 @@ def _check(condition: Condition) -> None:
             "Progress is the whole project's, so it does not go with kinds of action, who acts or a location.",
         )
         raise Refusal(ErrorCode.INVALID_INPUT, cause, "progress")
-    elif not 1 <= condition.progress.percent <= 100:
-        cause = say("percentage_out_of_range", "The percentage must be from 1 to 100.")
-        raise Refusal(ErrorCode.INVALID_INPUT, cause, "progress")
+    else:
+        require_percentage(condition.progress.percent, "progress")
 
 
 async def _require_subjects(transaction: Transaction, condition: Condition) -> None:
@@ -139,7 +140,7 @@ async def _require_subjects(transaction: Transaction, condition: Condition) -> N
     if condition.location is not None:
         kept = select(locations.c.id).filter_by(id=condition.location).with_for_update(read=True, key_share=True)
         if await transaction.value(kept) is None:
-            raise Refusal(ErrorCode.NOT_FOUND, say("no_such_location", "There is no such location."), "location")
+            raise no_such_location()
 
 
 def _columns(condition: Condition, totals: AnyRow) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from db.core.words import say
 from db.mapping.kinds import ActionKind
 from db.mapping.progress import progress_from
 from db.mapping.tables import project_totals
+from db.notifications.measures import require_percentage
 from db.notifications.triggers.triggers import Threshold
 from db.notifications.webhooks.addresses import Networks, checked_url
 from db.notifications.webhooks.planning import add_deliveries
@@ -147,9 +148,8 @@ def _subjects(
     if kinds is not None and not kinds and not milestones:
         cause = say("webhook_subjects_empty", "Name at least one kind of action or one milestone.")
         raise Refusal(ErrorCode.INVALID_INPUT, cause, "kinds")
-    if not all(1 <= each.percent <= 100 for each in milestones):
-        cause = say("percentage_out_of_range", "The percentage must be from 1 to 100.")
-        raise Refusal(ErrorCode.INVALID_INPUT, cause, "milestones")
+    for each in milestones:
+        require_percentage(each.percent, "milestones")
     goals = sorted({(each.percent, each.measure) for each in milestones})
     reached = {(each.percent, each.measure) for each in before if each.reached}
     return {

@@ -12,7 +12,7 @@ from db.accounts.retries import Retry
 from db.accounts.users import User
 from db.core.engine import Database, Runner, Transaction
 from db.core.errors import ErrorCode, Refusal
-from db.core.text import checked_line
+from db.core.text import checked_line, require_no_null
 from db.core.words import say
 from db.synoptic.counts import changing_many_posts
 from db.talk.forums.moderation import approve_unmoderated
@@ -128,13 +128,10 @@ def _consistent(board: Board) -> Board:
 
 
 def _checked(settings: BoardSettings) -> dict[str, Any]:
+    require_no_null(settings, nullable={"roles"})
     values: dict[str, Any] = dict(settings)
-    for name, value in values.items():
-        if name == "roles":
-            values[name] = None if value is None else sorted(set(map(str, value)))
-        elif value is None:
-            cause = say("setting_null", "A setting cannot be null. Leave it out to keep it.")
-            raise Refusal(ErrorCode.INVALID_INPUT, cause, name)
-        elif name == "title":
-            values[name] = checked_line(value, name)
+    if (roles := values.get("roles")) is not None:
+        values["roles"] = sorted(set(map(str, roles)))
+    if "title" in values:
+        values["title"] = checked_line(values["title"], "title")
     return values

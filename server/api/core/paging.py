@@ -6,9 +6,7 @@ from typing import Any, Generic, TypeVar
 import strawberry
 
 from db.core.engine import Runner
-from db.core.errors import ErrorCode, Refusal
-from db.core.paging import Key, Page, PagedList
-from db.core.words import say
+from db.core.paging import Key, Page, PagedList, foreign_cursor
 from server.api.core import ids
 from server.api.core.context import Info
 from server.api.core.declare import doc, field, object_type, priced
@@ -126,6 +124,5 @@ def _key(cursor: str | None, kind: str) -> Key | None:
         return None
     decoded = ids.decode(cursor)
     if decoded is None or decoded[0] != kind:
-        cause = say("foreign_cursor", "The cursor does not belong to this list.")
-        raise Refusal(ErrorCode.INVALID_INPUT, cause, "after")
+        raise foreign_cursor()
     return decoded[1]
